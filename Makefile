@@ -1,0 +1,61 @@
+PYTHON ?= python3
+BIN := .venv/bin
+AUTOGRADER := $(BIN)/autograder
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
+
+# Paths reach the shell through the environment, unexpanded, so any character in them stays text.
+unexport SUBMISSIONS OUT WORKSHEET STUDENT
+export TP_SUBMISSIONS := $(value SUBMISSIONS)
+export TP_OUT := $(or $(value OUT),results)
+export TP_WORKSHEET := $(value WORKSHEET)
+export TP_STUDENT := $(value STUDENT)
+
+.PHONY: help grade mark export gradescope assignment test lint audit bench pins
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-11s %s\n", $$1, $$2}'
+
+grade: .venv/installed ## Grade a class: [SUBMISSIONS=folder or zip] [OUT=results] [STUDENT=id]
+	@$(AUTOGRADER) grade --out="$$TP_OUT" $(if $(TP_STUDENT),--student="$$TP_STUDENT") $(FLAGS) $(if $(TP_SUBMISSIONS),-- "$$TP_SUBMISSIONS")
+
+mark: .venv/installed ## Mark the written answers in a browser: [OUT=results]
+	@$(AUTOGRADER) mark --out="$$TP_OUT" $(FLAGS)
+
+export: .venv/installed ## Fill the LMS's worksheet: WORKSHEET=file.csv [OUT=results]
+	@$(AUTOGRADER) export --out="$$TP_OUT" $(FLAGS) -- "$$TP_WORKSHEET"
+
+gradescope: .venv/installed ## Build dist/gradescope.zip
+	@$(AUTOGRADER) gradescope
+
+assignment: .venv/installed ## Build assignment/ and its zip from solution/
+	@$(AUTOGRADER) assignment
+
+test: .venv/installed-dev ## Run the project's tests
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: .venv/installed-dev ## Run ruff and mypy
+	$(BIN)/ruff check
+	$(BIN)/mypy
+
+audit: .venv/installed-dev ## Measure the grader's errors on the corpus and on mutants
+	$(BIN)/python -m tests.audit
+
+bench: .venv/installed-bench ## Time the grader against nbgrader, otter and pytest
+	$(BIN)/python -m tests.bench $(FLAGS)
+
+pins: $(BIN)/uv ## Update constraints.txt after a change to pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --all-extras --no-annotate --no-header --python-version 3.11 pyproject.toml -o constraints.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11 ...")'
+	@echo "Setting up .venv (once)..."
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet uv==0.14.0
+
+.venv/installed: $(BIN)/uv pyproject.toml constraints.txt
+	@$(INSTALL) -e .
+	@touch $@
+
+.venv/installed-%: .venv/installed
+	@$(INSTALL) -e '.[$*]'
+	@touch $@

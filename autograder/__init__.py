@@ -1,0 +1,1 @@
+"""The grading engine. It knows nothing about boosting: see `course` for the seam."""

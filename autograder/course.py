@@ -1,0 +1,72 @@
+"""The seam between the engine and the course: where its files are, and its settings."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the course inside the package; a checkout has it alongside.
+ROOT = PACKAGE / "_course" if (PACKAGE / "_course").is_dir() else PACKAGE.parent
+SOLUTION = ROOT / "solution"
+PROPERTIES = ROOT / "tests" / "exercises"
+ASSIGNMENT = ROOT / "assignment"
+DATA = ROOT / "data"
+
+LANGUAGES = ("fr", "en")
+
+
+class Refusal(Exception):
+    """Why a command cannot go on, in one line that the TA can act on."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    points: float
+    call_seconds: float
+    method_of: str | None = None
+
+
+@dataclass(frozen=True)
+class Limits:
+    call_seconds: float
+    memory_mb: int
+    scratch_mb: int
+    archive_mb: int
+    archive_files: int
+    code_kb: int
+
+
+@dataclass(frozen=True)
+class Course:
+    name: str
+    title: dict[str, str]
+    seed: int
+    late_penalty: float
+    limits: Limits
+    exercises: dict[str, Exercise]
+    written: dict[str, float]
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> "Course":
+        limits = Limits(**settings["limits"])
+        exercises = {
+            name: Exercise(name, **{"call_seconds": limits.call_seconds, **entry})
+            for name, entry in settings["exercises"].items()
+        }
+        return cls(**{**settings, "limits": limits, "exercises": exercises})
+
+    @property
+    def max_points(self) -> float:
+        return sum(e.points for e in self.exercises.values()) + sum(self.written.values())
+
+
+@cache
+def load_course() -> Course:
+    path = SOLUTION / "course.toml"
+    try:
+        return Course.from_settings(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (ValueError, TypeError, KeyError) as error:
+        raise Refusal(f"{path} is not valid: {error}") from error

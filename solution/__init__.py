@@ -1,0 +1,1 @@
+"""The course: the reference solution, the lesson, known mistakes and settings."""

@@ -1,0 +1,1 @@
+"""The graded properties. docs/authoring.md says how to write one."""
