@@ -1,0 +1,64 @@
+"""Python source as lines, for when it does not parse: where statements end, and IPython's magics."""
+
+import re
+
+PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "memit", "python", "python3", "debug")
+
+_TOKEN = re.compile(r"""#.*|\"\"\"|'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[][(){}]|\\$""")
+_DEFINITION = re.compile(r"\s*(?:def|class) \w")
+_TIMED = re.compile(r"(\s*(?:[\w, ]+= ?)?)%(?:time|timeit|prun|memit)(?: -[nrp] ?\d+| -\w)* +(.*)")
+_MAGIC = re.compile(
+    r"\s*(?:(?:[\w,. ]+= ?)?(?:%+[A-Za-z]|!(?!=))|\?|[\w.]+\?+\s*$"
+    r"|(?:pip3?|conda|cd|ls|cat|mkdir|matplotlib|load_ext|autoreload) +[-\w/~])"
+)
+
+
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def depth(line: str) -> int:
+    return len(indentation(line).expandtabs())
+
+
+def is_blank(line: str) -> bool:
+    return line.lstrip()[:1] in ("", "#")
+
+
+def dedent(lines: list[str]) -> list[str]:
+    """Bring the first line to the margin. Unlike textwrap, allow lines that are further left."""
+    margin = indentation(lines[0])
+    return [line.removeprefix(margin) for line in lines]
+
+
+def without_magic(line: str) -> str:
+    """The Python to run for a line that starts a statement."""
+    if timed := _TIMED.fullmatch(line):
+        return timed[1] + timed[2]
+    return indentation(line) + "pass" if _MAGIC.match(line) else line
+
+
+def logical_end(lines: list[str], start: int) -> int:
+    """The line after those that brackets, quotes or backslashes join to lines[start]."""
+    brackets, quotes = 0, ""
+    for number in range(start, len(lines)):
+        line = without_magic(lines[number]) if number == start else lines[number]
+        if number > start and not quotes and _DEFINITION.match(line):
+            return number  # a bracket was left open
+        position, continued = 0, False
+        while True:
+            if quotes:
+                position = line.find(quotes, position) + 3
+                if position == 2:
+                    break
+                quotes = ""
+            token = _TOKEN.search(line, position)
+            if not token:
+                break
+            position, text = token.end(), token[0]
+            quotes = text if text in ('"""', "'''") else ""
+            brackets += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
+            continued = text == "\\"
+        if brackets <= 0 and not quotes and not continued:
+            return number + 1
+    return len(lines)

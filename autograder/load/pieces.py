@@ -1,0 +1,251 @@
+"""Turn one cell into pieces: top-level statements that compile, each with what is known of it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import lru_cache
+
+from .effects import Facts, Function, facts_of
+from .lines import PYTHON_MAGICS, dedent, is_blank, without_magic
+from .recovery import Block, parse, recover
+
+_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
+_MAIN = re.compile(r"__name__ == '__main__'|'__main__' == __name__")
+
+
+class Rank(IntEnum):
+    """Of several definitions of a name, the last of the highest rank wins."""
+
+    STUB = 0
+    BROKEN = 1
+    ASIDE = 2  # would not run on import: in a text cell, under a main guard, ...
+    ANSWER = 3
+
+
+@dataclass(frozen=True)
+class Method:
+    rank: Rank
+    text: str
+    mentions: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    source: str
+    line: int
+    facts: Facts
+    kind: type[ast.stmt]
+    text: str  # as the student wrote it
+    rank: Rank = Rank.ANSWER
+    cell: int | None = None
+    name: str = ""  # of a function or class
+    methods: dict[str, Method] = field(default_factory=dict)
+    errors: tuple[tuple[str, str, int], ...] = ()  # function or "", message, line
+    is_data: bool = False  # what it assigns is plainly not a function
+    indented: bool = False
+
+    @property
+    def is_import(self) -> bool:
+        return self.kind in (ast.Import, ast.ImportFrom)
+
+    @property
+    def place(self) -> str:
+        return place(self.cell, self.line)
+
+
+def place(cell: int | None, line: int) -> str:
+    return f"cell {cell}, line {line}" if cell else f"line {line}"
+
+
+@lru_cache(maxsize=512)  # the given cells are the same for the whole class
+def pieces_of(cell: str) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
+    """The cell's pieces, and the lines that hold a magic or a shell command."""
+    lines = re.sub("[\0\ufeff\ud800-\udfff]", "", re.sub(r"\r\n?", "\n", cell)).split("\n")
+    tree = parse("\n".join(lines))
+    if isinstance(tree, ast.Module):
+        return tuple(_split(tree.body, lines, 0)), ()
+    first = next((n for n, line in enumerate(lines) if not is_blank(line)), 0)
+    if magic := _CELL_MAGIC.match(lines[first]):
+        if magic[1] not in (*PYTHON_MAGICS, "writefile", "file"):
+            return (), (first + 1,)
+        if magic[1] not in PYTHON_MAGICS:
+            inside, _ = pieces_of("\n".join(map(without_magic, lines)))
+            return tuple(map(aside, inside)), (first + 1,)
+    pieces: list[Piece] = []
+    magics: list[int] = []
+    in_broken_block = False
+    for block in recover(lines):
+        in_broken_block = in_broken_block and block.indented
+        found = _from_block(block)
+        pieces += map(aside, found) if in_broken_block else found
+        in_broken_block = in_broken_block or bool(block.errors and not block.lines)
+        magics += [
+            block.start + n + 1
+            for n, (code, line) in enumerate(zip(block.lines, block.original, strict=False))
+            if code.strip() != line.strip() and code.strip() == without_magic(line).strip()
+        ]
+    return tuple(pieces), tuple(magics)
+
+
+def aside(piece: Piece) -> Piece:
+    methods = {n: replace(m, rank=min(m.rank, Rank.ASIDE)) for n, m in piece.methods.items()}
+    return replace(piece, rank=min(piece.rank, Rank.ASIDE), methods=methods)
+
+
+def generated(source: str, beside: Piece) -> Piece:
+    """A statement of ours, which is part of a repair."""
+    return Piece(source, beside.line, Facts(), ast.Pass, "", cell=beside.cell)
+
+
+def _from_block(block: Block) -> list[Piece]:
+    errors = tuple((name, message, line + 1) for name, message, line in block.errors)
+    text = "\n".join(dedent(block.original))
+    if errors and not block.lines:
+        facts = Facts()
+        if target := re.match(r"(\w+)\s*(?::[^=]*)?=", text):
+            facts.now.binds.add(target[1])
+        source = f"raise SyntaxError({errors[0][1]!r})"
+        return [Piece(source, block.start + 1, facts, ast.Raise, text, Rank.BROKEN, errors=errors)]
+    tree = parse("\n".join(block.lines))
+    assert isinstance(tree, ast.Module)
+    pieces = [
+        replace(p, indented=block.indented) for p in _split(tree.body, block.lines, block.start)
+    ]
+    if not errors or not pieces:
+        return pieces
+    piece = replace(pieces[0], errors=errors, text=text)
+    if block.function:
+        return [replace(piece, rank=Rank.BROKEN)]
+    methods = dict(piece.methods)
+    for member in recover(block.original[1:]):
+        if member.errors and member.function in methods:
+            written = "\n".join(dedent(member.original))
+            methods[member.function] = Method(Rank.BROKEN, written, frozenset())
+    return [replace(piece, methods=methods)]
+
+
+def _split(body: list[ast.stmt], lines: list[str], offset: int) -> Iterator[Piece]:
+    for node in body:
+        start, source = _segment(node, lines)
+        line = offset + start + 1
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from _imports(node, line)
+        elif isinstance(node, ast.If) and _is_main_guard(node):
+            yield from map(aside, _split(node.body, lines, offset))
+            yield from _split(node.orelse if source.count("\nelif") == 0 else [], lines, offset)
+        elif (code := _exported_magic(node)) is not None:
+            for piece in pieces_of(code)[0]:
+                errors = tuple((name, message, line) for name, message, _ in piece.errors)
+                yield replace(piece, line=line, errors=errors)
+        elif not isinstance(node, ast.Pass | ast.Global):
+            try:
+                yield from _pieces(node, source, line, lines)
+            except RecursionError:
+                continue
+
+
+def _segment(node: ast.stmt, lines: list[str]) -> tuple[int, str]:
+    start = node.lineno - 1
+    if decorators := getattr(node, "decorator_list", None):
+        start = decorators[0].lineno - 1
+        while start and not lines[start].lstrip().startswith("@"):
+            start -= 1
+    own = lines[start : node.end_lineno]
+    if hasattr(node, "body") or isinstance(node, ast.Match):
+        return start, "\n".join(dedent(own))
+    own[-1] = own[-1].encode()[: node.end_col_offset].decode()
+    own[0] = own[0].encode()[node.col_offset :].decode()
+    return start, "\n".join(own)
+
+
+def _imports(node: ast.Import | ast.ImportFrom, line: int) -> Iterator[Piece]:
+    """One statement a name, so that one that fails does not cost the others."""
+    for alias in node.names:
+        single: ast.stmt = ast.Import([alias])
+        if isinstance(node, ast.ImportFrom):
+            if node.module == "__future__":
+                return
+            single = ast.ImportFrom(node.module, [alias], node.level)
+        source = ast.unparse(single)
+        yield Piece(source, line, facts_of(single), type(node), source)
+
+
+def _is_main_guard(node: ast.If) -> bool:
+    test = node.test
+    sides = [test.left, *test.comparators] if isinstance(test, ast.Compare) else []
+    simple = sides and all(isinstance(side, ast.Name | ast.Constant) for side in sides)
+    return bool(simple and _MAIN.fullmatch(ast.unparse(test)))
+
+
+def _exported_magic(node: ast.stmt) -> str | None:
+    """The cell or line that nbconvert and IPython's history turn into a call."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr=how), [ast.Constant(str(magic)), *_, last])):
+            if isinstance(last, ast.Constant) and how == "run_cell_magic":
+                return f"%%{magic}\n{last.value!s}"
+            if isinstance(last, ast.Constant) and how == "run_line_magic":
+                return f"%{magic} {last.value!s}"
+    return None
+
+
+def _pieces(node: ast.stmt, source: str, line: int, lines: list[str]) -> Iterator[Piece]:
+    piece = Piece(source, line, facts_of(node), type(node), source)
+    if isinstance(node, Function):
+        yield replace(piece, name=node.name, rank=_rank(node))
+    elif isinstance(node, ast.ClassDef):
+        yield replace(piece, name=node.name, methods=dict(_methods(node, lines)))
+    elif isinstance(node, ast.Assign | ast.AnnAssign):
+        yield replace(piece, is_data=_is_data(node.value, piece.facts.now.binds))
+    else:
+        # An import inside an experiment must not bring the experiment with it.
+        inner = [n for n in _statements_in(node) if isinstance(n, ast.Import | ast.ImportFrom)]
+        imports = [p for n in inner for p in _imports(n, line + n.lineno - node.lineno)]
+        names = [name for p in imports for name in p.facts.now.binds]
+        has_fallback = isinstance(node, ast.Try) and any(
+            facts_of(step).now.binds for handler in node.handlers for step in handler.body
+        )
+        for lifted in imports:
+            if not has_fallback and all(names.count(n) == 1 for n in lifted.facts.now.binds):
+                piece.facts.now.binds -= lifted.facts.now.binds
+                yield aside(lifted)
+        yield piece
+
+
+def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
+    for part in ("body", "handlers", "orelse", "finalbody"):
+        for child in getattr(node, part, []):
+            if not isinstance(child, Function | ast.ClassDef):
+                yield child
+                yield from _statements_in(child)
+
+
+def _methods(node: ast.ClassDef, lines: list[str]) -> Iterator[tuple[str, Method]]:
+    for member in node.body:
+        facts = facts_of(member)
+        mentions = frozenset(facts.now.reads | facts.later.reads | facts.words)
+        rank = _rank(member) if isinstance(member, Function) else Rank.ANSWER
+        for name in sorted(facts.now.binds):
+            yield name, Method(rank, _segment(member, lines)[1], mentions)
+
+
+def _rank(function: Function) -> Rank:
+    def is_given(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                return True
+            case ast.Raise(ast.Name(error) | ast.Call(ast.Name(error))):
+                return error == "NotImplementedError"
+            case ast.Assign([ast.Attribute(attr=attribute)], ast.Name(value)):
+                return function.name == "__init__" and attribute == value
+        return False
+
+    return Rank.STUB if all(map(is_given, function.body)) else Rank.ANSWER
+
+
+def _is_data(value: ast.expr | None, targets: set[str]) -> bool:
+    if isinstance(value, ast.Call):
+        return getattr(value.func, "id", "") in {*targets, "int", "float", "list", "len"}
+    plain = ast.Constant | ast.BinOp | ast.UnaryOp | ast.Dict | ast.List | ast.ListComp
+    return len(targets) == 1 and isinstance(value, plain)
