@@ -1,0 +1,21 @@
+"""The written questions' prompts and marking guides, as Markdown, from the course's files."""
+
+import json
+import re
+
+from ..course import ASSIGNMENT, SOLUTION, Course
+
+
+def prompts(course: Course, language: str) -> dict[str, str]:
+    """By question. The first line of a prompt is its heading."""
+    handout = ASSIGNMENT / f"{course.name}_{language}.ipynb"
+    cells = json.loads(handout.read_bytes())["cells"] if handout.exists() else []
+    sources = {cell.get("id"): "".join(cell["source"]) for cell in cells}
+    return {name: sources.get(f"question_{name}", f"### {name}") for name in course.written}
+
+
+def marking_guides() -> dict[str, str]:
+    path = SOLUTION / "lesson" / "marking.md"
+    text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    sections = re.findall(r"^## Question (\d+)[^\n]*\n(.*?)(?=^## |\Z)", text, re.M | re.S)
+    return {f"q{number}": guide.strip() for number, guide in sections}

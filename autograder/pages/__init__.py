@@ -1,0 +1,22 @@
+"""What people read, made from the gradebook: grades.csv, the feedback pages and the report."""
+
+from pathlib import Path
+
+from ..course import Course
+from ..marks import Marks, read_marks
+from ..store import file_stem, write_file
+from .feedback import FeedbackWriter
+from .report import report_page
+from .table import grades_csv
+
+
+def publish(out: Path, course: Course, language: str | None = None) -> dict[str, Marks]:
+    """Write every page. Feedback is in `language`, or else in that of each submission."""
+    everyone = read_marks(out, course)
+    write_file(out / "grades.csv", grades_csv(course, everyone))
+    writer = FeedbackWriter(course)
+    for student, marks in everyone.items():
+        page = writer.render(marks, language or marks.result.language)
+        write_file(out / "feedback" / f"{file_stem(student)}.html", page)
+    write_file(out / "report.html", report_page(course, everyone))
+    return everyone
