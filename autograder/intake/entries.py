@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+# Left by systems, editors and tools. Some students keep their work in `venv`, beside its folders.
 LITTER = re.compile(
-    r"__MACOSX|\.DS_Store|\._.*|Icon\r|Thumbs\.db|desktop\.ini|~\$.*|\.~lock\..*|__pycache__"
-    r"|\.ipynb_checkpoints|\.virtual_documents|\.git|\.?venv|site-packages|\.idea|\.vscode"
-    r"|\.hypothesis|\.\w+_cache|\.Trash.*|\.Spotlight-V100|\.fseventsd|\$RECYCLE\.BIN",
-    re.IGNORECASE,
+    r"(^|/)(__MACOSX|\.DS_Store|\._[^/]*|Icon\r|Thumbs\.db|desktop\.ini|~\$[^/]*|\.~lock\.[^/]*"
+    r"|\.Trash[^/]*|\.Spotlight-V100|\.fseventsd|\$RECYCLE\.BIN|__pycache__|\.ipynb_checkpoints"
+    r"|\.virtual_documents|\.git|\.idea|\.vscode|\.hypothesis|\.\w+_cache|site-packages|\.venv"
+    r"|venv/(bin|etc|include|lib|lib64|Scripts|share))(/.*)?$",
+    re.IGNORECASE | re.DOTALL,
 )
 # What `zipfile` raises on a damaged, encrypted or oddly compressed archive.
 READ_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, OverflowError, zlib.error)
@@ -46,7 +48,7 @@ class Entry:
 
     @property
     def escapes(self) -> bool:
-        return not self.parts[0] or ".." in self.parts
+        return not {"", ".", ".."}.isdisjoint(self.parts)
 
     def at(self, *parts: str) -> "Entry":
         return replace(self, parts=parts)
@@ -89,23 +91,25 @@ def list_zip(source: Path | ZipFile) -> list[Entry]:
             with suppress(UnicodeEncodeError):  # Python 3.12 may have found a Unicode name
                 name = _text(name.encode("cp437"), legacy="cp850")
         name = re.sub(r"^[A-Za-z]:/", "/", unicodedata.normalize("NFC", name).replace("\\", "/"))
-        parts = tuple(part for part in name.split("/") if part not in ("", "."))
-        if not parts or any(map(LITTER.fullmatch, parts)):
+        name = LITTER.sub(r"\1", name)  # its folder stays: it may be all that shows a student
+        if not (parts := tuple(part for part in name.split("/") if part not in ("", "."))):
             continue
-        if stat.S_ISLNK(member.external_attr >> 16):
-            kind = Kind.LINK
+        if name.endswith("/"):
+            kind = Kind.FOLDER
         else:
-            kind = Kind.FOLDER if name.endswith("/") else Kind.FILE
+            kind = Kind.LINK if stat.S_ISLNK(member.external_attr >> 16) else Kind.FILE
         root = ("",) if name.startswith("/") else ()
-        entries.append(Entry(root + parts, kind, source, member.file_size, member))
+        size = 0 if kind is Kind.FOLDER else member.file_size
+        entries.append(Entry(root + parts, kind, source, size, member))
     return entries
 
 
 def list_folder(folder: Path) -> list[Entry]:
     entries = []
+    waiting: list[tuple[Path, tuple[str, ...]]]
     waiting = [(path, (name_of(path),)) for path in sorted(folder.iterdir())]
     for path, parts in waiting:
-        if LITTER.fullmatch(parts[-1]):
+        if LITTER.search("/".join(parts[-2:])):
             continue
         try:
             about = path.lstat()

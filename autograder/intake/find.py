@@ -7,7 +7,7 @@ from ..course import Limits, Refusal
 from .entries import READ_ERRORS, Entry, Kind, list_folder, list_zip, name_of
 from .lms_names import Label, moodle_label, read_labels
 from .submission import Submission
-from .unpack import CODE_SUFFIXES, suffix
+from .unpack import CODE_SUFFIXES, WORK_SUFFIXES, suffix
 
 Listing = dict[str, list[Entry]]  # by top-level name
 
@@ -19,13 +19,12 @@ def find_submissions(path: Path, limits: Limits) -> list[Submission]:
     outside = [entry for entry in entries if entry.parts[0] in ("", "..")]
     listing = _listing([entry for entry in entries if entry.parts[0] not in ("", "..")])
     listing = _lms_download(listing, path) or _unwrapped(listing, path)
-    labels = read_labels(listing)
-    others = _plain_students({n: listing[n] for n in listing if n not in labels}, limits)
-    if labels:
-        for other in others:
-            other.attention.append("Not named as the LMS names its files: it will match no row.")
-    others += [Submission(entry.path, entry.path, limits, entries=[entry]) for entry in outside]
-    submissions = _lms_students(listing, labels, limits) + others
+    if labels := read_labels(listing):
+        submissions = _lms_students(listing, labels, limits)
+        submissions += _added_by_hand(listing, labels, limits)
+    else:
+        submissions = _plain_students(listing, limits)
+    submissions += [Submission(e.path, e.path, limits, entries=[e]) for e in outside]
     if not submissions:
         raise Refusal(f"{path} holds no submission.")
     _tell_apart(submissions)
@@ -65,7 +64,7 @@ def _is_folder(entries: list[Entry]) -> bool:
 
 
 def _may_hold_work(entries: list[Entry]) -> bool:
-    return _is_folder(entries) or suffix(entries[0].path) in (".zip", *CODE_SUFFIXES)
+    return _is_folder(entries) or suffix(entries[0].path) in WORK_SUFFIXES
 
 
 def _inside(entries: list[Entry]) -> Listing:
@@ -85,15 +84,31 @@ def _lms_download(listing: Listing, path: Path, wrappers: int = 3) -> Listing | 
     """The download that `listing` is, or that it wraps, perhaps beside its worksheet."""
     if read_labels(listing):
         return listing
-    downloads = {}
+    names = sorted(name for name, entries in listing.items() if _may_hold_work(entries))
+    download = None
+    for name in names if wrappers else ():
+        download = _lms_download(_inside(listing[name]), path, wrappers - 1) or {}
+        students = {label.student for label in read_labels(download).values()}
+        # One student's folder may well hold a file that is, or seems, named by an LMS.
+        if len(students) < 2 and not (len(names) == 1 and any(map(moodle_label, download))):
+            return None
+    if download and len(names) > 1:
+        raise Refusal(f"{path} holds several downloads, so name one of them: {names}.")
+    return download
+
+
+def _added_by_hand(listing: Listing, labels: dict[str, Label], limits: Limits) -> list[Submission]:
+    """What lies among a download's files, other than its worksheet or the zip it came in."""
+    added = {}
     for name, entries in listing.items():
-        if wrappers and _may_hold_work(entries):
-            if not (download := _lms_download(_inside(entries), path, wrappers - 1)):
-                return None
-            downloads[name] = download
-    if len(downloads) > 1:
-        raise Refusal(f"{path} holds several downloads: name one of {sorted(downloads)}.")
-    return next(iter(downloads.values()), None)
+        if name not in labels and suffix(name) != ".csv":
+            inside = _inside(entries)
+            if not (inside and inside.keys() <= labels.keys()):
+                added[name] = entries
+    submissions = _plain_students(added, limits)
+    for submission in submissions:
+        submission.attention.append("Not part of the LMS's download: its name holds no id.")
+    return submissions
 
 
 def _unwrapped(listing: Listing, path: Path) -> Listing:
@@ -113,6 +128,8 @@ def _lms_students(listing: Listing, labels: dict[str, Label], limits: Limits) ->
         submission = students.setdefault(label.student, new)
         if label.lms.get("late"):
             submission.lms["late"] = True
+        if label.attachment:
+            submission.lms.setdefault("attachment", label.attachment)
         for entry in listing[name]:
             parts = (label.file, *entry.parts[1:]) if label.file else entry.parts[1:]
             if parts or entry.kind is not Kind.FOLDER:

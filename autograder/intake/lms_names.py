@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from .unpack import WORK_SUFFIXES, suffix
+
 MOODLE = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL
 )
@@ -59,6 +61,7 @@ def _fit_canvas(labels: Iterable[Label]) -> bool:
         file = re.sub(r"-[0-9]+(?=\.\w+$)", "", label.file)  # Canvas's mark of a name collision
         if names.setdefault(label.student, label.name) != label.name:
             return False
-        if files.setdefault((label.student, label.attachment or file), file) != file:
+        is_work = suffix(file) in WORK_SUFFIXES
+        if is_work and files.setdefault((label.student, label.attachment), file) != file:
             return False
     return True

@@ -15,7 +15,7 @@ class Submission:
     student: str  # unique in the class, and the same in every later download
     name: str
     limits: Limits = field(repr=False)
-    lms: dict[str, Any] = field(default_factory=dict)  # `system`, `id`, and Canvas's `late`
+    lms: dict[str, Any] = field(default_factory=dict)  # what joins it to a worksheet's row
     attention: list[str] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list, repr=False)
 

@@ -3,7 +3,6 @@
 import io
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
@@ -12,9 +11,10 @@ from .entries import READ_ERRORS, Entry, Kind, list_zip
 
 MB = 1 << 20
 CODE_SUFFIXES = (".py", ".ipynb")
+WORK_SUFFIXES = (*CODE_SUFFIXES, ".zip")
 MAX_NESTING = 4  # zips within zips
 MAX_NAME_BYTES, MAX_PATH_BYTES, MAX_DEPTH = 200, 700, 40
-LITTER_ALLOWANCE = 25  # a zip may list this many times the file limit, counting what is skipped
+LITTER_ALLOWANCE = 25  # zips may list this many times the file limit, counting what is skipped
 ENCRYPTED_FLAG = 0x1
 
 
@@ -44,7 +44,8 @@ class _Unpacker:
         self.repairs: list[str] = []
         self.skipped: list[Refused] = []
         self.found_code = False
-        self.files = 0
+        self.files = self.members = 0
+        self.clashes: Counter[Path] = Counter()
         self.sizes: Counter[bool] = Counter()  # zips apart from what they hold
 
     def add(self, entries: Sequence[Entry], nesting: int) -> None:
@@ -58,8 +59,7 @@ class _Unpacker:
             except Refused as refused:
                 self._skip(entry, refused)
                 continue
-            # A zip renamed to pass the LMS's filter is a zip; a .docx or a .pyz is not.
-            if content.startswith(b"PK") and suffix(entry.path) in (".zip", "", *CODE_SUFFIXES):
+            if _is_zip(entry, content):
                 self._add_zip(entry, content, nesting + 1)
             else:
                 self._write(entry, content)
@@ -72,8 +72,11 @@ class _Unpacker:
         length = sum(len(_shortened(part).encode()) + 1 for part in entry.parts)
         if length > MAX_PATH_BYTES or len(entry.parts) > MAX_DEPTH:
             raise Refused("unsafe_archive", f"The path {entry.path[:60]!r}… is too long.")
-        self.files += entry.kind is not Kind.FOLDER
-        self.sizes[suffix(entry.path) == ".zip"] += entry.size
+        if entry.kind is Kind.FOLDER:
+            return
+        self.files += 1
+        packed = entry.member.compress_size if entry.member else 0
+        self.sizes[suffix(entry.path) == ".zip"] += max(entry.size, packed)
         if self.files > self.limits.archive_files:
             raise self._too_many_files()
         if max(self.sizes.values()) > self.limits.archive_mb * MB:
@@ -94,12 +97,15 @@ class _Unpacker:
         if nesting > MAX_NESTING:
             raise Refused("unsafe_archive", f"Zips are nested more than {MAX_NESTING} deep.")
         # Counted by signature, because parsing millions of empty members is itself slow.
-        if content.count(b"PK\1\2") > LITTER_ALLOWANCE * self.limits.archive_files:
+        self.members += content.count(b"PK\1\2")
+        if self.members > LITTER_ALLOWANCE * self.limits.archive_files:
             raise self._too_many_files()
         try:
             members = list_zip(ZipFile(io.BytesIO(content)))
         except READ_ERRORS:
-            self._skip(entry, Refused("damaged_archive", f"{entry.path!r} is a damaged zip."))
+            self._skip(
+                entry, Refused("damaged_archive", f"{entry.path!r} is damaged or not a zip.")
+            )
             return
         self.repairs.append(f"Unpacked {entry.path!r}.")
         folder = (*entry.parts[:-1], PurePosixPath(entry.parts[-1]).stem.strip(".") or "zip")
@@ -109,17 +115,33 @@ class _Unpacker:
         *folders, name = map(_shortened, entry.parts)
         folder = self.into
         for part in folders:
-            folder = _free_path(folder / part, may_be_folder=True)
+            folder /= part
+            if folder.is_file():  # a zip can hold a file and a folder of one name
+                folder.rename(self._free_path(folder))
             folder.mkdir(exist_ok=True)
-        path = _free_path(folder / name, may_be_folder=False)
+        path = self._free_path(folder / name)
         if path.name != name:
             self.repairs.append(f"{entry.path!r} is there twice: one was renamed {path.name!r}.")
         path.write_bytes(content)
         self.found_code |= suffix(name) in CODE_SUFFIXES
 
+    def _free_path(self, path: Path) -> Path:
+        free = path
+        while free.exists():
+            self.clashes[path] += 1
+            number = self.clashes[path] + 1
+            free = path.with_name(f"{path.stem} ({number}){path.suffix}")
+        return free
+
 
 def suffix(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
+
+
+def _is_zip(entry: Entry, content: bytes) -> bool:
+    """A zip renamed to pass the LMS's filter is one; a .docx or a .pyz is not."""
+    may_be_renamed = suffix(entry.path) in ("", *CODE_SUFFIXES)
+    return suffix(entry.path) == ".zip" or (may_be_renamed and content.startswith(b"PK\3\4"))
 
 
 def _read(entry: Entry) -> bytes:
@@ -142,10 +164,3 @@ def _read(entry: Entry) -> bytes:
 def _shortened(name: str) -> str:
     """The end of the name, which holds its suffix, if a file system would refuse the whole."""
     return name.encode()[-MAX_NAME_BYTES:].decode(errors="ignore")
-
-
-def _free_path(path: Path, may_be_folder: bool) -> Path:
-    candidate, numbers = path, count(2)
-    while candidate.exists() and not (may_be_folder and candidate.is_dir()):
-        candidate = path.with_name(f"{path.stem} ({next(numbers)}){path.suffix}")
-    return candidate
