@@ -20,7 +20,8 @@ class Effects:
     """What some code does to global names when it runs."""
 
     reads: set[str] = field(default_factory=set)
-    calls: set[str] = field(default_factory=set)
+    calls: set[str] = field(default_factory=set)  # `x()`, `x.a()`, `x[k]()`
+    invokes: set[str] = field(default_factory=set)  # `x()` alone
     binds: set[str] = field(default_factory=set)
     changes: set[str] = field(default_factory=set)  # `x.a = 1`, `x[k] = 1`, setattr
     nudges: set[str] = field(default_factory=set)  # `x.append(1)`, which spares a module
@@ -122,6 +123,8 @@ class _Visitor(ast.NodeVisitor):
         effects, callee = self.scope.effects, _root(node.func)
         name = getattr(node.func, "attr", callee)
         effects.calls.add(callee)
+        if isinstance(node.func, ast.Name):
+            effects.invokes.add(callee)
         if name in ("exec", "eval") or callee == ANY:
             effects.reads.add(ANY)
         if name == "exec":
@@ -266,6 +269,7 @@ class _Visitor(ast.NodeVisitor):
 def _merge(inner: Effects, outer: Effects, local: set[str]) -> None:
     outer.reads |= inner.reads - local
     outer.calls |= inner.calls - local
+    outer.invokes |= inner.invokes - local
     outer.binds |= inner.binds - local
     outer.changes |= inner.changes - local
     outer.nudges |= inner.nudges - local

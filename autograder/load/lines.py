@@ -1,4 +1,4 @@
-"""Python source as lines, for when it does not parse: where statements end, and IPython's magics."""
+"""Source that does not parse, as lines: where its statements end, and IPython's magics."""
 
 import re
 

@@ -2,11 +2,14 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
+from .documents import clean
 from .effects import Facts, Function, facts_of
 from .lines import PYTHON_MAGICS, dedent, is_blank, without_magic
 from .recovery import Block, parse, recover
@@ -51,6 +54,10 @@ class Piece:
         return self.kind in (ast.Import, ast.ImportFrom)
 
     @property
+    def reads(self) -> set[str]:
+        return self.facts.now.reads | self.facts.later.reads
+
+    @property
     def place(self) -> str:
         return place(self.cell, self.line)
 
@@ -59,20 +66,31 @@ def place(cell: int | None, line: int) -> str:
     return f"cell {cell}, line {line}" if cell else f"line {line}"
 
 
-@lru_cache(maxsize=512)  # the given cells are the same for the whole class
-def pieces_of(cell: str) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
-    """The cell's pieces, and the lines that hold a magic or a shell command."""
-    lines = re.sub("[\0\ufeff\ud800-\udfff]", "", re.sub(r"\r\n?", "\n", cell)).split("\n")
+class Parsed(NamedTuple):
+    pieces: tuple[Piece, ...]
+    magics: tuple[int, ...]  # the lines that hold a magic or a shell command
+
+
+def is_program(cell: str) -> bool:
+    """Whether a cell is Python rather than prose or comments."""
+    pieces = pieces_of(cell).pieces
+    broken = sum(bool(piece.errors) for piece in pieces)
+    return any(p.name or p.is_import for p in pieces) or len(pieces) > 2 * broken
+
+
+@lru_cache(maxsize=256)  # the given cells are the same for the whole class
+def pieces_of(cell: str) -> Parsed:
+    lines = clean(cell).split("\n")
     tree = parse("\n".join(lines))
     if isinstance(tree, ast.Module):
-        return tuple(_split(tree.body, lines, 0)), ()
+        return Parsed(tuple(_split(tree.body, lines, 0)), ())
     first = next((n for n, line in enumerate(lines) if not is_blank(line)), 0)
     if magic := _CELL_MAGIC.match(lines[first]):
         if magic[1] not in (*PYTHON_MAGICS, "writefile", "file"):
-            return (), (first + 1,)
+            return Parsed((), (first + 1,))
         if magic[1] not in PYTHON_MAGICS:
             inside, _ = pieces_of("\n".join(map(without_magic, lines)))
-            return tuple(map(aside, inside)), (first + 1,)
+            return Parsed(tuple(map(aside, inside)), (first + 1,))
     pieces: list[Piece] = []
     magics: list[int] = []
     in_broken_block = False
@@ -86,7 +104,7 @@ def pieces_of(cell: str) -> tuple[tuple[Piece, ...], tuple[int, ...]]:
             for n, (code, line) in enumerate(zip(block.lines, block.original, strict=False))
             if code.strip() != line.strip() and code.strip() == without_magic(line).strip()
         ]
-    return tuple(pieces), tuple(magics)
+    return Parsed(tuple(pieces), tuple(magics))
 
 
 def aside(piece: Piece) -> Piece:
@@ -132,11 +150,10 @@ def _split(body: list[ast.stmt], lines: list[str], offset: int) -> Iterator[Piec
         line = offset + start + 1
         if isinstance(node, ast.Import | ast.ImportFrom):
             yield from _imports(node, line)
-        elif isinstance(node, ast.If) and _is_main_guard(node):
-            yield from map(aside, _split(node.body, lines, offset))
-            yield from _split(node.orelse if source.count("\nelif") == 0 else [], lines, offset)
+        elif isinstance(node, ast.If) and not node.orelse and _is_main_guard(node):
+            yield from (p if p.name else aside(p) for p in _split(node.body, lines, offset))
         elif (code := _exported_magic(node)) is not None:
-            for piece in pieces_of(code)[0]:
+            for piece in pieces_of(code).pieces:
                 errors = tuple((name, message, line) for name, message, _ in piece.errors)
                 yield replace(piece, line=line, errors=errors)
         elif not isinstance(node, ast.Pass | ast.Global):
@@ -199,18 +216,29 @@ def _pieces(node: ast.stmt, source: str, line: int, lines: list[str]) -> Iterato
     elif isinstance(node, ast.Assign | ast.AnnAssign):
         yield replace(piece, is_data=_is_data(node.value, piece.facts.now.binds))
     else:
-        # An import inside an experiment must not bring the experiment with it.
-        inner = [n for n in _statements_in(node) if isinstance(n, ast.Import | ast.ImportFrom)]
-        imports = [p for n in inner for p in _imports(n, line + n.lineno - node.lineno)]
-        names = [name for p in imports for name in p.facts.now.binds]
-        has_fallback = isinstance(node, ast.Try) and any(
-            facts_of(step).now.binds for handler in node.handlers for step in handler.body
-        )
-        for lifted in imports:
-            if not has_fallback and all(names.count(n) == 1 for n in lifted.facts.now.binds):
-                piece.facts.now.binds -= lifted.facts.now.binds
-                yield aside(lifted)
-        yield piece
+        yield from _lift_imports(node, piece)
+        if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Constant):
+            yield piece
+
+
+def _lift_imports(node: ast.stmt, piece: Piece) -> Iterator[Piece]:
+    """An import in a block neither brings that block's experiment nor fails with its neighbours."""
+    if not isinstance(node, ast.Try) and not piece.facts.now.calls:
+        return
+    imports = [n for n in _statements_in(node) if isinstance(n, ast.Import | ast.ImportFrom)]
+    lifted = [p for n in imports for p in _imports(n, piece.line + n.lineno - node.lineno)]
+    counts = Counter(name for p in lifted for name in p.facts.now.binds)
+    if lifted:
+        counts.update(n.id for n in ast.walk(node) if isinstance(n, ast.Name) and _is_stored(n))
+        counts.update(n.name for n in ast.walk(node) if isinstance(n, Function | ast.ClassDef))
+    for single in lifted:
+        if all(counts[name] == 1 for name in single.facts.now.binds):  # it has no fallback
+            piece.facts.now.binds -= single.facts.now.binds
+            yield single if isinstance(node, ast.Try | ast.With) else aside(single)
+
+
+def _is_stored(name: ast.Name) -> bool:
+    return isinstance(name.ctx, ast.Store)
 
 
 def _statements_in(node: ast.AST) -> Iterator[ast.AST]:

@@ -2,101 +2,160 @@
 
 import ast
 import builtins
+import re
 from dataclasses import replace
 
 from .effects import ANY
-from .pieces import Piece, Rank, generated
+from .pieces import Piece, Rank, generated, pieces_of
 
-_CARRY = """\
-for _key, _value in list(vars(_earlier).items()):
-    if _key in {beaten} or not hasattr({name}, _key):
-        setattr({name}, _key, _value)"""
+BUILTINS = frozenset(vars(builtins))
+
+_TAKES_SELF = re.compile(r"^def \w+\(\s*self\b", re.MULTILINE)
+_REMEMBER = (
+    "_earlier = {{key: value for base in {name}.__mro__[::-1]"
+    " if base.__module__ == {name}.__module__ for key, value in vars(base).items()}}"
+)
+_CARRY = (
+    "[setattr({name}, key, value) for key, value in _earlier.items()"
+    " if key in {beaten} or not hasattr({name}, key)]"
+)
 
 
-def drop_losers(pieces: list[Piece], functions: set[str], repairs: list[str]) -> list[Piece]:
-    """Leave out what must not bind its name. `functions` are names that have to stay callable."""
+def drop_losers(pieces: list[Piece], owners: set[str], repairs: list[str]) -> list[Piece]:
+    """Keep the definitions of each name that have its highest rank."""
+
+    def contested(piece: Piece) -> set[str]:
+        """Not a name that it wraps or extends, nor a class that is settled method by method."""
+        now = piece.facts.now
+        is_submodule = (
+            piece.kind is ast.Import and "." in piece.source and " as " not in piece.source
+        )
+        return set() if is_submodule else now.binds - now.reads - owners - {ANY}
+
     best: dict[str, Rank] = {}
     for piece in pieces:
-        for name in piece.facts.now.binds if _competes(piece, functions) else ():
+        for name in contested(piece):
             best[name] = max(piece.rank, best.get(name, Rank.STUB))
-    defined = {piece.name for piece in pieces if piece.rank > Rank.STUB}
-    defined |= set(vars(builtins)) | {n for p in pieces if p.is_import for n in p.facts.now.binds}
+    kept = []
+    for piece in pieces:
+        names = contested(piece)
+        if not names or any(piece.rank == best[name] for name in names):
+            kept.append(piece)
+        elif piece.name and piece.rank is Rank.STUB:
+            repairs.append(f"Ignored the untouched stub of {piece.name} at {piece.place}.")
+    return kept
+
+
+def drop_overwrites(pieces: list[Piece], functions: set[str], repairs: list[str]) -> list[Piece]:
+    """Leave out `del`, and what plainly puts data in the place of one of `functions`."""
+    defined = BUILTINS.union(*(p.facts.now.binds for p in pieces if p.name or p.is_import))
     kept = []
     for piece in pieces:
         names = piece.facts.now.binds - {ANY}
-        if piece.kind is ast.Delete and names and not names & set(vars(builtins)):
-            continue
-        if piece.is_data and (lost := sorted(names & functions & defined)):
-            repairs.append(f"Ignored {piece.place}, which overwrites the function {lost[0]}.")
-        elif not names or not _competes(piece, functions):
-            kept.append(piece)
-        elif any(piece.rank == best[name] for name in names):
+        lost = names & functions & defined
+        if piece.kind is ast.Delete and names and not names & BUILTINS:
+            repairs += [
+                f"Ignored the deletion of {name} at {piece.place}." for name in sorted(lost)
+            ]
+        elif piece.is_data and lost:
+            repairs.append(f"Ignored {piece.place}, which overwrites the function {min(lost)}.")
+        else:
             kept.append(piece)
     return kept
 
 
-def _competes(piece: Piece, functions: set[str]) -> bool:
-    """A class competes method by method, and data is no rival to a function."""
-    if piece.kind is ast.ClassDef and piece.rank is Rank.ANSWER:
-        return True
-    return not (piece.is_data and piece.facts.now.binds & functions)
-
-
-def merge_classes(
-    pieces: list[Piece], owner: str, exercises: list[str], repairs: list[str]
-) -> tuple[list[Piece], dict[str, Piece]]:
-    """Keep answered methods across copies of a class. Also gives the piece that holds each."""
-    ranks: dict[str, Rank] = {}
-    holders: dict[str, Piece] = {}
-    functions: dict[str, Piece] = {}
-    merged: list[Piece] = []
-    for piece in pieces:
-        if piece.kind is ast.ClassDef and piece.name == owner:
-            own = {name: method.rank for name, method in piece.methods.items()}
-            beaten = [m for m in ranks if ranks[m] > own.get(m, Rank.STUB)]
-            if holders and not any(own.values()):
-                repairs.append(f"Ignored the untouched copy of {owner} at {piece.place}.")
-                continue
-            for name in own.keys() - set(beaten):
-                holders[name] = piece
-                if name in exercises or own[name] is not Rank.STUB:
-                    ranks[name] = own[name]
-            carried = [m for m in beaten if m in exercises or own.get(m) is Rank.BROKEN]
-            if carried and (owner not in piece.facts.now.reads or own.keys() & set(carried)):
-                repairs.append(
-                    f"Kept {', '.join(carried)} from before {owner} is defined again"
-                    f" at {piece.place}."
-                )
-                replaced = [m for m in carried if m in own]
-                merged += [generated(f"_earlier = {owner}", piece), piece]
-                merged.append(generated(_CARRY.format(name=owner, beaten=replaced), piece))
-                continue
-        elif piece.name:
-            functions[piece.name] = piece
-        elif owner in piece.facts.now.changes:
-            given = {
-                name: functions.get(value, piece)
-                for name, value in piece.facts.attached.items()
-                if name != ANY
-            }
-            if given and all(p.rank < ranks.get(name, Rank.STUB) for name, p in given.items()):
-                repairs.append(f"Ignored {piece.place}, which replaces an answered method.")
-                continue
-            holders |= given
-            ranks |= {name: holder.rank for name, holder in given.items()}
-        merged.append(piece)
-    return merged, holders
-
-
 def guard_functions(pieces: list[Piece], functions: set[str]) -> list[Piece]:
-    """Undo an assignment that turns out to put a result in the place of a function."""
+    """Where only running an assignment tells if it overwrites a function with data, undo it."""
     guarded: list[Piece] = []
-    defined = functions & set(vars(builtins))
+    defined = set(BUILTINS)
     for piece in pieces:
         names = piece.facts.now.binds & functions
         at_risk = [] if piece.name or piece.is_import else sorted(names & defined)
         guarded += [generated(f"_kept_{name} = {name}", piece) for name in at_risk]
-        guarded.append(replace(piece) if at_risk else piece)
+        guarded.append(piece)
         guarded += [generated(f"if not callable({n}): {n} = _kept_{n}", piece) for n in at_risk]
         defined |= names
     return guarded
+
+
+def rejoin_methods(pieces: list[Piece], owner: str, repairs: list[str]) -> list[Piece]:
+    """A method at the top of a cell, still indented, comes from splitting its class's cell."""
+    classes = [piece.name for piece in pieces if piece.kind is ast.ClassDef]
+    current = owner if owner in classes else ""
+    joined = []
+    for piece in pieces:
+        joined.append(piece)
+        if piece.kind is ast.ClassDef:
+            current = piece.name
+        elif current == owner and piece.indented and piece.name and _TAKES_SELF.search(piece.text):
+            (attach,) = pieces_of(f"{owner}.{piece.name} = {piece.name}").pieces
+            joined.append(replace(attach, cell=piece.cell, line=piece.line, text=""))
+            repairs.append(f"Took {piece.name} at {piece.place} as a method of {owner}.")
+    return joined
+
+
+class ClassMerger:
+    """Follows a class through its copies and attached methods, so that no answer is lost."""
+
+    def __init__(self, owner: str, exercises: list[str], repairs: list[str]) -> None:
+        self.owner, self.exercises, self.repairs = owner, exercises, repairs
+        self.holders: dict[str, Piece] = {}  # the class or function that defines each method
+        self.ranks: dict[str, Rank] = {}
+
+    def merge(self, pieces: list[Piece]) -> list[Piece]:
+        functions: dict[str, Piece] = {}
+        merged: list[Piece] = []
+        for piece in pieces:
+            if piece.kind is ast.ClassDef and piece.name == self.owner:
+                merged += self._define(piece)
+            elif self.owner in piece.facts.now.changes:
+                merged += self._attach(piece, functions)
+            else:
+                functions |= dict.fromkeys(piece.facts.now.binds, piece)
+                merged.append(piece)
+        return merged
+
+    def _define(self, piece: Piece) -> list[Piece]:
+        if self._is_untouched_copy(piece):
+            self.repairs.append(f"Ignored the untouched copy of {self.owner} at {piece.place}.")
+            return []
+        own = {name: method.rank for name, method in piece.methods.items()}
+        beaten = [name for name in own if self._beats(name, own[name])]
+        extends = self.owner in piece.facts.now.reads
+        left_out = [] if extends else [e for e in self.exercises if e not in own]
+        carried = beaten + [name for name in left_out if self.ranks.get(name)]
+        for name in own.keys() - set(beaten):
+            self.holders[name], self.ranks[name] = piece, own[name]
+        if not carried:
+            return [piece]
+        self.repairs.append(
+            f"Kept {', '.join(carried)} from before {self.owner} is defined again at {piece.place}."
+        )
+        return [
+            generated(_REMEMBER.format(name=self.owner), piece),
+            piece,
+            generated(_CARRY.format(name=self.owner, beaten=beaten), piece),
+        ]
+
+    def _beats(self, name: str, newcomer: Rank) -> bool:
+        if name in self.exercises:
+            return self.ranks.get(name, Rank.STUB) > newcomer
+        return newcomer is Rank.BROKEN and self.ranks.get(name, Rank.BROKEN) is not Rank.BROKEN
+
+    def _is_untouched_copy(self, piece: Piece) -> bool:
+        def brings_nothing(name: str) -> bool:
+            earlier = self.holders[name].methods.get(name) if name in self.holders else None
+            is_same = name not in self.exercises and earlier == piece.methods[name]
+            return is_same or piece.methods[name].rank is Rank.STUB
+
+        has_stubs = any(name in piece.methods for name in self.exercises)
+        return bool(self.holders) and has_stubs and all(map(brings_nothing, piece.methods))
+
+    def _attach(self, piece: Piece, functions: dict[str, Piece]) -> list[Piece]:
+        sources = {key: functions.get(value, piece) for key, value in piece.facts.attached.items()}
+        if sources and all(self._beats(name, source.rank) for name, source in sources.items()):
+            self.repairs.append(f"Ignored {piece.place}, which would replace an answered method.")
+            return []
+        self.holders |= sources
+        self.ranks |= {name: source.rank for name, source in sources.items()}
+        return [piece]
