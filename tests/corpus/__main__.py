@@ -1,0 +1,28 @@
+"""Check the labels: `python -m tests.corpus [part of an id]`. A part also lists each verdict."""
+
+import sys
+
+from . import ANSWERS, HALVES, submission
+from .oracle import violation
+
+
+def main(part: str = "") -> int:
+    chosen = [answer for answer in ANSWERS if part in answer.id]
+    if not chosen:
+        sys.exit(f"No answer's id contains {part!r}.")
+    disputed = 0
+    for answer in chosen:
+        found = violation(answer.exercise, submission(answer))
+        agrees = answer.right == (found is None)
+        disputed += not agrees
+        if part or not agrees:
+            print(f"{'ok' if agrees else 'DISAGREES'} {answer.id}: {found or 'no violation'}")
+    for half in HALVES:
+        labels = [answer.right for answer in chosen if answer.half == half]
+        print(f"{half} half: {labels.count(True)} right, {labels.count(False)} wrong")
+    print(f"labels that the oracle disagrees with: {disputed}")
+    return int(disputed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:2]))
