@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import takewhile
 
 from ..course import Course, Refusal
 from ..results import Result
@@ -21,7 +22,7 @@ def read_sheet(
 ) -> Sheet:
     ids, names = table.require("ID"), table.require("Student", "LastName")
     column = _assignment_column(table, course, wanted)
-    maximum, advice = _maximum(table, column), []
+    maximum, advice = _maximum(table, ids, column), []
     if maximum is None:
         maximum = course.max_points
         advice = [f"It has no Points Possible: check that the assignment is out of {maximum:g}."]
@@ -29,7 +30,7 @@ def read_sheet(
     rows = [
         Row(
             cells,
-            cells[ids].strip(),
+            re.sub(r"\s|,(?=[0-9]{3})|[.,]0{1,2}$", "", cells[ids]),  # as if formatted as a number
             ", ".join(filter(None, [cells[names].strip(), first_name])),
             maximum,
             aliases,
@@ -38,7 +39,7 @@ def read_sheet(
         for cells, first_name, *aliases in zip(table.rows, *extras, strict=True)
         if cells[ids].strip()
     ]
-    sheet = Sheet(table, column, rows, True, "utf-8", advice)
+    sheet = Sheet(table, column, rows, advice, encoding="utf-8", takes_extra_credit=True)
     _match(sheet, results)
     return sheet
 
@@ -77,13 +78,13 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", folded(text)))
 
 
-def _maximum(table: Table, column: int) -> float | None:
-    for cells in table.rows:
-        if "points possible" in map(folded, cells) and cells[column].strip():
-            if not (maximum := number(cells[column])):
-                raise Refusal(f"{table.path}: Points Possible is {cells[column]!r}, not a maximum.")
-            return maximum
-    return None
+def _maximum(table: Table, ids: int, column: int) -> float | None:
+    """From the Points Possible row: by its label or, if that was changed, as the numbers on top."""
+    above_students = takewhile(lambda cells: not cells[ids].strip(), table.rows)
+    rows = [cells for cells in table.rows if "points possible" in map(folded, cells)]
+    rows += [cells for cells in above_students if number(cells[column])]
+    cell = rows[0][column].strip() if rows else ""
+    return table.maximum(cell, "Points Possible") if cell else None
 
 
 def _match(sheet: Sheet, results: Collection[Result]) -> None:

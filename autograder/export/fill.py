@@ -147,4 +147,4 @@ def _who(row: Row) -> str:
 
 
 def _printable(line: str) -> str:
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+    return "".join(c if c.isprintable() or c == "\xa0" else ascii(c)[1:-1] for c in line)

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from ..course import Refusal
 from ..results import Result
 from .sheet import Match, Row, Sheet
-from .table import Table, folded, number
+from .table import Table, folded
 
 IDENTIFIER = ("Identifier", "Identifiant")
 GRADE = ("Grade", "Note")
@@ -32,7 +31,9 @@ def read_sheet(table: Table, results: Collection[Result]) -> Sheet:
     column = table.require(*GRADE)
     table.require(*MODIFIED)
     table.require(*MAXIMUM)
-    sheet = Sheet(table, column, _rows(table), False, "utf-8-sig", [ADVICE])
+    sheet = Sheet(
+        table, column, _rows(table), [ADVICE], encoding="utf-8-sig", takes_extra_credit=False
+    )
     _match(sheet, results)
     return sheet
 
@@ -40,15 +41,13 @@ def read_sheet(table: Table, results: Collection[Result]) -> Sheet:
 def _rows(table: Table) -> list[Row]:
     titles = (IDENTIFIER, NAME, MAXIMUM, STATUS, GROUP, CHANGEABLE, EMAIL, ID_NUMBER)
     columns = [table.texts(*title) for title in titles]
+    french = table.find(IDENTIFIER[1]) is not None
     rows = []
     for cells, *texts in zip(table.rows, *columns, strict=True):
         identifier, name, maximum, status, group, changeable, email, id_number = texts
         if not (participant := re.fullmatch(r"\D*?([0-9]+)", identifier)):
             continue  # a line that the TA added: Moodle skips it too
-        if not (out_of := number(maximum)):
-            raise Refusal(
-                f"{table.path}: the maximum of {identifier!r}, {maximum!r}, is no number."
-            )
+        out_of = table.maximum(maximum, f"the maximum of {identifier!r}", french)
         rows.append(
             Row(
                 cells,

@@ -1,6 +1,8 @@
 """What filling needs to know of a worksheet, whichever LMS it comes from."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..results import Result
 from .table import Table, folded
@@ -34,12 +36,19 @@ class Sheet:
     table: Table
     column: int  # of the grade
     rows: list[Row]
-    takes_extra_credit: bool
+    advice: list[str]  # for the upload
     encoding: str
-    advice: list[str]
+    takes_extra_credit: bool
 
     def row_named(self, result: Result) -> Row | None:
         """For work that came from outside the LMS: the only row of that exact name or alias."""
-        name = folded(result.student)
-        rows = [row for row in self.rows if name in map(folded, [row.name, *row.aliases])]
+        rows = self._rows_by_name.get(folded(result.student), [])
         return rows[0] if len(rows) == 1 else None
+
+    @cached_property
+    def _rows_by_name(self) -> dict[str, list[Row]]:
+        index = defaultdict(list)
+        for row in self.rows:
+            for name in set(map(folded, [row.name, *row.aliases])):
+                index[name].append(row)
+        return index

@@ -45,6 +45,14 @@ class Table:
         column = self.find(*titles)
         return ["" if column is None else row[column].strip() for row in self.rows]
 
+    def maximum(self, cell: str, whose: str, french: bool = False) -> float:
+        ambiguous = not french and re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", cell.strip())
+        if ambiguous or not (maximum := number(cell)):
+            raise Refusal(
+                f"{self.path}: {whose} is {cell!r}: write it as a number like 20 or 12.5."
+            )
+        return maximum
+
     def as_csv(self) -> str:
         text = io.StringIO()
         csv.writer(text).writerows([self.header, *self.rows])
@@ -57,9 +65,9 @@ def folded(text: str) -> str:
 
 
 def number(cell: str) -> float | None:
-    """A mark or a maximum. Neither LMS writes a separator of thousands without decimals."""
-    digits = re.sub(r"\s|[.,](?=[0-9]{3}[.,])", "", cell)
-    is_number = re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", digits)
+    """With a decimal dot or comma. A separator of thousands counts only before another one."""
+    digits = re.sub(r"\s|[.,](?=[0-9]{3}[.,])", "", folded(cell))
+    is_number = re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?(e[+-]?[0-9]{1,2})?", digits)
     return float(digits.replace(",", ".")) if is_number else None
 
 

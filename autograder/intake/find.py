@@ -14,11 +14,10 @@ Listing = dict[str, list[Entry]]  # by top-level name
 
 def find_submissions(path: Path, limits: Limits) -> list[Submission]:
     """Every student in a folder, a zip or a single file, sorted by id. Nothing is unpacked."""
-    entries = _entries(path)
-    # An entry that starts outside the archive is nobody's: it is refused under its own path.
-    outside = [entry for entry in entries if entry.parts[0] in ("", "..")]
-    listing = _listing([entry for entry in entries if entry.parts[0] not in ("", "..")])
+    listing = _listing(_entries(path))
+    outside = _pop_outside(listing)
     listing = _lms_download(listing, path) or _unwrapped(listing, path)
+    outside += _pop_outside(listing)
     if labels := read_labels(listing):
         submissions = _lms_students(listing, labels, limits)
         submissions += _added_by_hand(listing, labels, limits)
@@ -57,6 +56,11 @@ def _listing(entries: list[Entry]) -> Listing:
     for entry in entries:
         listing[entry.parts[0]].append(entry)
     return {n: es for n, es in listing.items() if not n.startswith(".") or _may_hold_work(es)}
+
+
+def _pop_outside(listing: Listing) -> list[Entry]:
+    """An entry that starts outside its archive is nobody's: it is refused under its own path."""
+    return listing.pop("", []) + listing.pop("..", [])
 
 
 def _is_folder(entries: list[Entry]) -> bool:

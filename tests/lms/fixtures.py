@@ -7,6 +7,8 @@ import warnings
 from dataclasses import dataclass, field
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from autograder.results import ExerciseResult, Result, WrittenAnswer
+
 
 @dataclass
 class Person:
@@ -160,3 +162,14 @@ def write_rows(path, rows, delimiter=",", encoding="utf-8-sig", before=""):
 def read_rows(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file))
+
+
+def full_marks(submission, course, written=""):
+    """The result of right code, with the same answer to every written question."""
+    return Result(
+        submission.student,
+        name=submission.name,
+        lms=submission.lms,
+        exercises={e.name: ExerciseResult(e.points, e.points) for e in course.exercises.values()},
+        written={question: WrittenAnswer(written) for question in course.written},
+    )

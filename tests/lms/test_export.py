@@ -10,13 +10,14 @@ from autograder.export import export, fill
 from autograder.intake import find_submissions
 from autograder.marks import Marks
 from autograder.pages import publish
-from autograder.results import ExerciseResult, Result, WrittenAnswer
+from autograder.results import ExerciseResult, Result
 from autograder.store import file_stem, save_result, write_file
 
 from .fixtures import (
     Person,
     canvas_files,
     canvas_rows,
+    full_marks,
     moodle_files,
     moodle_rows,
     read_rows,
@@ -234,6 +235,15 @@ def test_anonymous_canvas_marks_join_through_a_later_download_with_names(desk):
     assert "match no row" not in desk.summary
 
 
+@pytest.mark.parametrize("maximum", ["1,000.00", "1.000,00", "1\u202f000", "1.00E+03"])
+def test_canvas_numbers_and_labels_as_a_spreadsheet_left_them(desk, maximum):
+    people = [Person(1013, "A"), Person(12, "B")]
+    desk.grade(canvas_files(people), 40, 20)
+    rows = canvas_rows(people)
+    rows[2][0], rows[2][4], rows[3][1], rows[4][1] = "Points possibles", maximum, "1,013", "12.0"
+    assert desk.export(rows)[2:] == ["800.00", "400.00"]
+
+
 def test_canvas_excused_and_without_a_maximum(desk):
     people = [Person(1, "A", grade="EX"), Person(2, "B")]
     desk.grade(canvas_files(people), 40, 40)
@@ -300,11 +310,7 @@ def test_from_the_real_gradebook_and_pages(tmp_path):
         desk.export(moodle_rows(PAIR), course)
     download = write_zip(tmp_path / "d.zip", moodle_files(PAIR))
     for found, text in zip(find_submissions(download, course.limits), ["", "Oui."], strict=True):
-        result = Result(found.student, name=found.name, lms=found.lms)
-        for name, exercise in course.exercises.items():
-            result.exercises[name] = ExerciseResult(exercise.points, exercise.points)
-        result.written = {question: WrittenAnswer(text) for question in course.written}
-        save_result(desk.out, result)
+        save_result(desk.out, full_marks(found, course, text))
     publish(desk.out, course)
     code_points = course.max_points - sum(course.written.values())
     assert desk.export(moodle_rows(PAIR, "fr", course.max_points), course) == [
@@ -334,6 +340,7 @@ MOODLE = "Identifier,Grade,Maximum grade,Last modified (grade)\n"
         ("Student,ID,Section\n", "no column '<Assignment>"),
         ("Grade," + MOODLE, "'Grade' twice"),
         (MOODLE + "Participant 1,,,-\n", "maximum of 'Participant 1'"),
+        (MOODLE + 'Participant 1,,"1,000",-\n', "is '1,000'"),
         (MOODLE + "Participant 1,,100,00,-\n", "more cells than the header"),
         (MOODLE + 'Participant 1,,100,"-\nParticipant 2,,100,-\n', "quot"),
         ("Student,ID,Section,TP (1)\nPoints Possible,,,0.00\n", "Points Possible is '0.00'"),

@@ -90,9 +90,11 @@ def test_a_bad_archive_is_refused_for_its_student_alone(tmp_path, case):
         zip_link("A_1_assignsubmission_file"),
     ],
 )
-def test_a_bad_entry_in_the_download_itself(tmp_path, name):
+@pytest.mark.parametrize("given", ["d.zip", "."])
+def test_a_bad_entry_in_the_download_itself(tmp_path, name, given):
     files = [(name, "forged"), *moodle_files([Person(2, "B", GOOD)]).items()]
-    found = {s.student: s for s in find_submissions(write_zip(tmp_path / "d.zip", files), LIMITS)}
+    write_zip(tmp_path / "d.zip", files)
+    found = {s.student: s for s in find_submissions(tmp_path / given, LIMITS)}
     found.pop("moodle-2").unpack(tmp_path / "good")
     [bad] = found.values()
     with pytest.raises(Refused, match=r"leads out|link"):
