@@ -72,6 +72,17 @@ def choose(
         for name, problem in files.unreadable.items()
         if not is_checkpoint(name) and problem.status != "empty_file"
     ]
+    imported = {
+        name
+        for statement in chosen.program.statements
+        for name in re.findall(r"\A(?:from|import) \.*(\w+)", statement.source)
+    }
+    attention += [
+        f"{chosen.name} imports {document.name}, but only one file is graded."
+        for document in files.documents
+        if PurePosixPath(document.name).name in {f"{name}.py" for name in imported}
+        and document is not chosen.document
+    ]
     return chosen
 
 

@@ -25,6 +25,7 @@ class Effects:
     binds: set[str] = field(default_factory=set)
     changes: set[str] = field(default_factory=set)  # `x.a = 1`, `x[k] = 1`, setattr
     nudges: set[str] = field(default_factory=set)  # `x.append(1)`, which spares a module
+    touches: set[str] = field(default_factory=set)  # `shuffle(x)`, which spares a function too
     passes: set[tuple[str, int | str, str]] = field(default_factory=set)  # callee, slot, name
 
 
@@ -33,6 +34,8 @@ class Facts:
     now: Effects = field(default_factory=Effects)
     later: Effects = field(default_factory=Effects)  # when the functions in it are called
     changed_slots: set[int | str] = field(default_factory=set)  # parameters that those change
+    # A parameter, and the function and slot to which it is passed on.
+    forwards: set[tuple[int | str, str, int | str]] = field(default_factory=set)
     aliases: set[tuple[str, str]] = field(default_factory=set)
     words: set[str] = field(default_factory=set)  # attributes, and identifiers in strings
     attached: dict[str, str] = field(default_factory=dict)  # `x.key = value`, if value is a name
@@ -116,6 +119,7 @@ class _Visitor(ast.NodeVisitor):
     def visit_Expr(self, node: ast.Expr) -> None:
         if isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
             self.scope.effects.nudges.add(_root(node.value.func))
+            self.scope.effects.touches.update(map(_root, node.value.args[:1]))
         if not isinstance(node.value, ast.Constant):  # a docstring names nothing
             self.visit(node.value)
 
@@ -243,6 +247,8 @@ class _Visitor(ast.NodeVisitor):
             for slot, name in enumerate(names):
                 if name in effects.changes or name in effects.nudges:
                     self.facts.changed_slots |= {slot, name}
+                onward = [entry[:2] for entry in effects.passes if entry[2] == name]
+                self.facts.forwards |= {(key, *to) for key in (slot, name) for to in onward}
             _merge(effects, deferred, local)
         deferred.binds |= nested.binds
 
@@ -273,4 +279,5 @@ def _merge(inner: Effects, outer: Effects, local: set[str]) -> None:
     outer.binds |= inner.binds - local
     outer.changes |= inner.changes - local
     outer.nudges |= inner.nudges - local
+    outer.touches |= inner.touches - local
     outer.passes |= {entry for entry in inner.passes if entry[2] not in local}

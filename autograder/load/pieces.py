@@ -80,7 +80,8 @@ def is_program(cell: str) -> bool:
 
 @lru_cache(maxsize=256)  # the given cells are the same for the whole class
 def pieces_of(cell: str) -> Parsed:
-    lines = clean(cell).split("\n")
+    # An accent that was not UTF-8 must leave a valid name.
+    lines = clean(cell).replace("\ufffd", "ǝ").split("\n")
     tree = parse("\n".join(lines))
     if isinstance(tree, ast.Module):
         return Parsed(tuple(_split(tree.body, lines, 0)), ())

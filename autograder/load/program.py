@@ -94,10 +94,12 @@ class Program:
         found = self._definitions(exercise)
         if any(p.methods[exercise].rank if exercise in p.methods else p.rank for p in found):
             return True
-        owner = self._exercises[exercise].method_of
+        # Code that makes names as it runs gets the benefit of the doubt.
+        owner = self._exercises[exercise].method_of or ""
         opaque = [p for p in self._writers[ANY] if not p.is_import]
-        opaque += [p for p in self._writers[owner or ""] if ANY in p.facts.attached or p.is_import]
-        return any(exercise in p.facts.words or not found for p in opaque)
+        opaque += [p for p in self._writers[owner] if ANY in p.facts.attached]
+        is_made = any(owner in p.facts.now.binds and not p.name for p in self._writers[owner])
+        return is_made or any(exercise in p.facts.words or not found for p in opaque)
 
     def code(self, exercise: str) -> str:
         """The winning definition as the student wrote it, after its helpers. "" if absent."""

@@ -118,12 +118,12 @@ def _statement_end(lines: list[str], start: int, head: int) -> int:
     return end
 
 
-def _visible_end(lines: list[str], head: int, stop_at_methods: bool) -> int:
+def _visible_end(lines: list[str], head: int, margin: int, stop_at_methods: bool) -> int:
     """Where a definition ends to the eye: by indentation alone."""
     end = head + 1
     for number in range(head + 1, len(lines)):
         line = lines[number]
-        if depth(line) <= depth(lines[head]) and _NEW_STATEMENT.match(line):
+        if depth(line) <= margin and _NEW_STATEMENT.match(line):
             break
         if stop_at_methods and _METHOD.match(line) and "self" in line:
             break
@@ -134,7 +134,8 @@ def _visible_end(lines: list[str], head: int, stop_at_methods: bool) -> int:
 
 def _mend_function(lines: list[str], broken: Block, head: int) -> Block:
     """The function alone, as the error may lie in what was taken for its last lines."""
-    block = _attempt(lines, broken.start, _visible_end(lines, head, stop_at_methods=True))
+    end = _visible_end(lines, head, depth(lines[head]), stop_at_methods=True)
+    block = _attempt(lines, broken.start, end)
     if not block.errors:
         return block
     line = block.errors[0][2]
@@ -173,15 +174,19 @@ def _blame_last_function(blocks: list[Block], stray: Block, lines: list[str]) ->
 def _class_end(lines: list[str], head: int) -> int:
     """A line that slipped to the margin does not end a class whose methods go on below."""
     margin = depth(lines[head])
-    last = head
+    last, inside = head, True
     for number in range(head + 1, len(lines)):
         line = lines[number]
-        if depth(line) > margin and _METHOD.match(line):
+        if _METHOD.match(line) and depth(line) > margin:
+            last, inside = number, True
+        elif _RETURN.match(line) and inside:
             last = number
-        elif depth(line) <= margin and not _METHOD.match(line) and _OPENER.match(line):
-            break
+        elif depth(line) <= margin and (_OPENER.match(line) or _FUNCTION.match(line)):
+            inside = False
+            if not _METHOD.match(line):
+                break
     believed = _statement_end(lines, head, head)
-    seen = _visible_end(lines, last, stop_at_methods=False)
+    seen = _visible_end(lines, last, margin, stop_at_methods=False)
     return believed if believed > seen and not _attempt(lines, head, believed).errors else seen
 
 

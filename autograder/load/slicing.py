@@ -4,14 +4,17 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from .effects import ANY
 from .pieces import Piece
 
+Node = TypeVar("Node")
+
 _ALWAYS_BIND = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.ClassDef)
 
 
-def reach(start: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
+def reach(start: Iterable[Node], step: Callable[[Node], Iterable[Node]]) -> set[Node]:
     """`start`, and all that repeated steps lead to."""
     seen = set(start)
     pending = list(seen)
@@ -20,6 +23,18 @@ def reach(start: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str
         seen |= new
         pending += new
     return seen
+
+
+def _changed_slots(pieces: list[Piece]) -> set[tuple[str, int | str]]:
+    """The parameters, by function, that it changes itself or through a function that it calls."""
+    changed: set[tuple[str, int | str]] = set()
+    sources = defaultdict(list)
+    for piece in pieces:
+        for name in piece.facts.now.binds:
+            changed |= {(name, slot) for slot in piece.facts.changed_slots}
+            for slot, callee, onward in piece.facts.forwards:
+                sources[callee, onward].append((name, slot))
+    return reach(changed, sources.__getitem__)
 
 
 class Dependencies:
@@ -33,6 +48,8 @@ class Dependencies:
         self.later_calls: dict[str, set[str]] = defaultdict(set)
         self.definitions: dict[str, list[Piece]] = defaultdict(list)
         self.modules = {name for p in pieces if p.is_import for name in p.facts.now.binds}
+        self.functions = {piece.name for piece in pieces}
+        self.changed_slots = _changed_slots([p for p in pieces if p.name not in exercises])
         for piece in pieces:
             for alias, original in piece.facts.aliases:
                 self.aliases[alias].add(original)
@@ -61,11 +78,8 @@ class Dependencies:
         for effects in run:
             binds |= effects.binds
             changes |= effects.changes | (effects.nudges - self.modules)
-            for callee, slot, name in effects.passes:
-                if callee not in self.exercises and any(
-                    slot in p.facts.changed_slots for p in self.definitions[callee]
-                ):
-                    changes.add(name)
+            changes |= effects.touches - self.modules - self.functions
+            changes |= {entry[2] for entry in effects.passes if entry[:2] in self.changed_slots}
         changes = reach(changes - {""}, self.aliases.__getitem__) - {""}
         return binds | (changes & {ANY}), changes
 
@@ -82,8 +96,7 @@ class Dependencies:
                 reads = {(name, index) for name in self._reads_now(index)}
                 reads |= {(name, end) for name in facts.later.reads}
                 if ANY in facts.now.reads | facts.later.reads:
-                    defined = {piece.name for piece in self.pieces} | self.modules
-                    reads |= {(name, end) for name in facts.words | defined}
+                    reads |= {(name, end) for name in facts.words | self.functions | self.modules}
                 pending += reads - asked
                 asked |= reads
         return self._ordered(chosen)
@@ -102,8 +115,9 @@ class Dependencies:
         last = max((i for i in before if self.pieces[i].kind in _ALWAYS_BIND), default=-1)
         # The last one may fail, so an earlier one runs too unless it is an experiment.
         binders = [i for i in before if i >= last or self._is_cheap(self.pieces[i])]
-        first = -1 if name in self.exercises else last
-        changers = [index for index in self.changers[name] if first < index < position]
+        # Changes to a value that was since replaced are moot, but a class keeps its methods.
+        moot = range(before[0], last) if before and name not in self.exercises else ()
+        changers = [i for i in self.changers[name] if i < position and i not in moot]
         return binders + changers + self.binders[ANY]
 
     def _is_cheap(self, piece: Piece) -> bool:

@@ -1,0 +1,268 @@
+"""Untidy code that is valid Python: what runs, in what order, and which definition wins."""
+
+import pytest
+
+from .toy import DOUBLE, STUB, TRIPLE, model, program, raw_program, right, run
+
+USES_K = "def double(x):\n    return K * x"
+USES_TABLE = "def double(x):\n    return TABLE[0] * x"
+USES_HELPER = "def double(x):\n    return helper(x)"
+HELPER = "def helper(x):\n    return 2 * x"
+WRONG = "def double(x):\n    return x"
+FIT = "def fit(self):\n    return 'fit'"
+EMPTY_MODEL = model(None, None)
+
+DOUBLES = {
+    "last wins": [WRONG, DOUBLE],
+    "stub after": [DOUBLE, STUB],
+    "stub before": [STUB, DOUBLE],
+    "helper stub after": [HELPER, USES_HELPER, "def helper(x):\n    pass"],
+    "constant below": [USES_K, "K = 2"],
+    "constant corrected": ["K = 1", USES_K, "K = 2"],
+    "constant increased": ["K = 1", USES_K, "K += 1"],
+    "constant whose rebinding fails": ["K = 2", USES_K, "K = int('two')"],
+    "constant from a loop": ["K = 0\nfor i in range(2):\n    K += 1", USES_K],
+    "tuple": ["J, K = 1, 2", USES_K],
+    "walrus": ["[K := i for i in range(3)]", USES_K],
+    "semicolons": ["é = 'é'; K = 2; experiment()", USES_K],
+    "annotated": ["K: Undefined = 2", "def double(x: Array) -> Array:\n    return K * x"],
+    "future": ["K = 2\nfrom __future__ import annotations", USES_K],
+    "item": ["TABLE = {}", "TABLE[0] = 2", USES_TABLE],
+    "append": ["TABLE = []", "for i in (2, 3):\n    TABLE.append(i)", USES_TABLE],
+    "append in a comprehension": ["TABLE = []", "_ = [TABLE.append(2) for _ in 'a']", USES_TABLE],
+    "sort": ["TABLE = [3, 2]", "TABLE.sort()", USES_TABLE],
+    "alias": ["TABLE = {}", "same = TABLE", "same[0] = 2", USES_TABLE],
+    "filled": ["TABLE = {}", "def fill(a, t):\n    t[0] = a", "fill(2, TABLE)", USES_TABLE],
+    "filled by a helper's helper": [
+        "TABLE = {}\ndef put(t):\n    t[0] = 2\ndef fill(t):\n    put(t)\nfill(TABLE)",
+        USES_TABLE,
+    ],
+    "filled by a library": ["import heapq\nTABLE = [3, 2]\nheapq.heapify(TABLE)", USES_TABLE],
+    "set-up": ["def setup():\n    global K\n    K = 2", "def main():\n    setup()\nmain()", USES_K],
+    "import in set-up": [
+        "def setup():\n    global mul\n    from operator import mul\nsetup()",
+        "def double(x):\n    return mul(2, x)",
+    ],
+    "globals": ["globals()['K'] = 2", USES_K],
+    "globals update": ["globals().update(K=2)", USES_K],
+    "globals alias": ["names = globals()\nnames['K'] = 2", USES_K],
+    "globals read": [HELPER, "def double(x):\n    return globals()['hel' + 'per'](x)"],
+    "generated": [STUB, "for n, k in [('double', 2)]:\n    globals()[n] = lambda x, k=k: k * x"],
+    "exec": ["exec('def double(x): return K * x')", "K = 2"],
+    "star": ["from operator import *", "def double(x):\n    return mul(2, x)"],
+    "star below": ["K = floor(2.5)", "from math import *", USES_K],
+    "submodule": [
+        "import xml\nif print:\n    import xml.dom.pulldom\n    experiment()",
+        "def double(x):\n    return xml.dom.pulldom and 2 * x",
+    ],
+    "one bad import": ["import absent_module, math", "def double(x):\n    return math.fabs(2 * x)"],
+    "one bad name": ["from operator import absent, mul", "double = lambda x: mul(2, x)"],
+    "bad import in a try": [
+        "try:\n    import absent_module\n    import math\nexcept ImportError:\n    pass",
+        "def double(x):\n    return math.fabs(2 * x)",
+    ],
+    "fallback import": [
+        "try:\n    from absent_module import mul\nexcept ImportError:\n    from operator import mul",
+        "def double(x):\n    return mul(2, x)",
+    ],
+    "in a try": [STUB, "try:\n    def double(x): return 2 * x\nexcept Exception:\n    pass"],
+    "in an if": [WRONG, "if 1:\n    def double(x): return 2 * x\nelse:\n    double = None"],
+    "main guard": [
+        STUB,
+        "if __name__ == '__main__':\n    experiment()\n    " + "double = 2 .__mul__",
+    ],
+    "main guard def": [
+        WRONG,
+        "if __name__ == '__main__':\n    def double(x):\n        return 2 * x",
+    ],
+    "main guard data": ["K = 2", USES_K, "if __name__ == '__main__':\n    K = 5"],
+    "partial": ["from functools import partial", "double = partial(lambda k, x: k * x, 2)"],
+    "factory": ["def make(k):\n    return lambda x: k * x", "double = make(2)", STUB],
+    "wrapped": [WRONG, "double = (lambda f: lambda x: 2 * f(x))(double)"],
+    "changed above": ["helper.k = 2", "def helper(x):\n    return helper.k * x", USES_HELPER],
+    "decorator below": ["@twice\n" + WRONG, "def twice(f):\n    return lambda x: 2 * f(x)"],
+    "default below": [
+        "def double(x, k=K):\n    return k * x",
+        "K = two()",
+        "two = lambda: J",
+        "J = 2",
+    ],
+    "table below": ["K = TABLE[0]", "TABLE = {}\nTABLE[0] = 2", USES_K],
+    "registered": [
+        "from functools import singledispatch\n@singledispatch\n" + WRONG,
+        "@double.register(int)\ndef _(x):\n    return 2 * x",
+    ],
+    "registry": [
+        "TABLE = []\ndef keep(f):\n    TABLE.append(f())",
+        "@keep\ndef two():\n    return 2",
+        USES_TABLE,
+    ],
+    "function attribute": ["def double(x):\n    return double.k * x", "double.k = 2"],
+    "helper object": [
+        "class Box:\n    def load(self):\n        self.k = 2\nbox = Box()\nbox.load()",
+        "def double(x):\n    return box.k * x",
+    ],
+    "class scope": [
+        "K = 2\nclass Box:\n    K = 5\n    def get(self):\n        return K",
+        "def double(x):\n    return Box().get() * x",
+    ],
+    "deleted": [HELPER, USES_HELPER, "del helper, double"],
+    "builtin restored": ["sum = lambda v: 0\ndel sum", "def double(x):\n    return sum([x, x])"],
+    "builtin shadowed": ["def double(x):\n    return sum([x, x])", "sum = 0"],
+    "overwritten by its result": [DOUBLE, "double = double(experiment())"],
+    "overwritten by a loop": [DOUBLE, "for double in range(3):\n    pass"],
+    "overwritten by a call": [DOUBLE, "double = max(1, 2)"],
+    "helper overwritten": [HELPER, USES_HELPER, "helper = [1, 2]"],
+}
+
+
+@pytest.mark.parametrize("cells", DOUBLES.values(), ids=DOUBLES)
+def test_function_works_as_meant(cells):
+    loaded = program(*cells)
+    assert right(loaded) == {"double"}
+    assert run(loaded)["ran"] == []
+
+
+METHODS = {
+    "stub copy after": [model(), EMPTY_MODEL],
+    "half in each copy": [model(predict=None), model(fit=None)],
+    "last copy wins": [model("return 0", "return 0"), model()],
+    "left out of the copy": [
+        model(predict=None),
+        "class Model:\n def predict(s): return 'predict'",
+    ],
+    "attached": [model(fit=None), FIT, "Model.fit = fit"],
+    "attached above": ["Model.fit = fit", FIT, model(fit=None)],
+    "attached, then a stub copy": [model(fit=None), FIT, "Model.fit = fit", EMPTY_MODEL],
+    "attached, then a half copy": [EMPTY_MODEL, FIT, "Model.fit = fit", model(fit=None)],
+    "stub attached": [model(), "def fit(self):\n    raise NotImplementedError()\nModel.fit = fit"],
+    "lambda": [model(fit=None), "Model.fit = lambda self: 'fit'"],
+    "setattr": [model(fit=None), FIT, "setattr(Model, 'fit', fit)"],
+    "setattr loop": [model(fit=None), FIT, "for f in [fit]:\n    setattr(Model, f.__name__, f)"],
+    "alias": [model(fit=None), FIT, "M = Model\nM.fit = fit"],
+    "decorator": [
+        model(fit=None),
+        "def method(f):\n    setattr(Model, f.__name__, f)",
+        "@method\n" + FIT,
+    ],
+    "decorator factory": [
+        model(fit=None),
+        "def add_to(cls):\n    def add(f):\n        setattr(cls, f.__name__, f)\n    return add",
+        "@add_to(Model)\n" + FIT,
+    ],
+    "patch function": [
+        model(fit=None),
+        "def patch():\n    Model.fit = lambda self: 'fit'\npatch()",
+    ],
+    "extended": [model(fit=None), "class Model(Model):\n    def fit(self): return 'fit'"],
+    "extended above": ["class Model(Model):\n    def fit(self): return 'fit'", model(fit=None)],
+    "extended, then a half copy": [
+        model(predict=None),
+        "class Model(Model):\n    pass",
+        model(fit=None),
+    ],
+    "base class": [EMPTY_MODEL, model().replace("Model", "Base"), "class Model(Base):\n    pass"],
+    "other name": [EMPTY_MODEL, model().replace("Model", "Mine"), "Model = Mine"],
+    "built by type": [FIT, "Model = type('M', (), dict(fit=fit, predict=lambda s: 'predict'))"],
+    "cell split": [model().split("    def predict")[0], "    def predict(self): return 'predict'"],
+}
+
+
+@pytest.mark.parametrize("cells", METHODS.values(), ids=METHODS)
+def test_methods_work_as_meant(cells):
+    assert right(raw_program(*cells)) == {"fit", "predict"}
+
+
+EXPERIMENTS = [
+    "experiment(double(2), Model().fit())",
+    "model = Model()\nmodel.fit()\nmodel.rate = experiment()",
+    "for x in range(3):\n    K2 = experiment(double(x))",
+    "results = {}\nfor f in (double, triple):\n    results[f.__name__] = experiment(f)",
+    "def show(ax, f):\n    ax.plot(f(1))\nshow(experiment(), double)",
+    "def main():\n    global best\n    best = experiment(double(1))\nmain()",
+    "def warm():\n    experiment(double(1))\nwarm()",
+    "while experiment():\n    pass",
+    "if double(1):\n    import math\n    experiment()",
+    "math.floor(experiment())",
+    "check = experiment(globals())",
+    "i = experiment()",
+    "def compare(f):\n    experiment.__call__(f)\ncompare(double)",
+    "assert experiment(double)",
+    "@experiment(double)\ndef figure():\n    pass",
+    "answer = input(experiment())",
+]
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS)
+def test_experiments_are_not_run(experiment):
+    cached = """
+        import math
+        CACHE = {}
+        for i in range(2):
+            CACHE[i] = 2 * i
+        def double(x):
+            CACHE[x] = math.fabs(2 * x)
+            return CACHE[x]
+    """
+    loaded = program(experiment, cached, TRIPLE, model(), experiment)
+    assert run(loaded)["ran"] == []
+    assert right(loaded) == {"double", "triple", "fit", "predict"}
+    assert not any(repair.startswith(("Ignored", "Ran")) for repair in loaded.repairs)
+
+
+def test_a_later_wrong_answer_beats_an_earlier_right_one():
+    assert right(program(DOUBLE, WRONG, model(), model(fit="return 0"))) == {"predict"}
+
+
+def test_stubs_and_missing_answers_are_not_started():
+    loaded = program(STUB, model(fit=None), "from math import *")
+    assert [e for e in ("double", "triple", "fit", "predict") if loaded.started(e)] == ["predict"]
+    assert loaded.code("triple") == ""
+
+
+def test_statements_keep_the_students_lines_and_say_what_they_bind():
+    loaded = program("x = 1", "# note\n\nK = 2\n\n@staticmethod\n" + USES_K)
+    assert [(s.cell, s.line, s.binds) for s in loaded.statements] == [
+        (2, 3, {"K"}),
+        (2, 5, {"double"}),
+    ]
+
+
+def test_code_is_the_winner_with_its_helpers_only():
+    helper = "def helper(x):\n    return K * triple(x)"
+    loaded = program("import math\nK = 2\nJ = 3", WRONG, TRIPLE, helper, USES_HELPER, STUB)
+    assert loaded.code("double") == f"K = 2\n\n{helper}\n\n{USES_HELPER}"
+    loaded = program(model(fit="return self.is_fitted()"), EMPTY_MODEL)
+    assert loaded.code("fit") == (
+        "def is_fitted(self):\n    return True\n\ndef fit(self):\n    return self.is_fitted()"
+    )
+    assert program(EMPTY_MODEL, FIT, "Model.fit = fit").code("fit") == FIT
+
+
+@pytest.mark.parametrize(
+    ("cells", "exercise", "used"),
+    [
+        ([USES_HELPER, "helper = lambda x: triple(x)"], "double", {"triple"}),
+        ([DOUBLE, TRIPLE, "experiment(double, triple)"], "double", set()),
+        (["def triple(m):\n    return getattr(m, 'predict')()", model()], "triple", {"predict"}),
+        (
+            [model(predict="return self.fit()", fit="return double(1)")],
+            "predict",
+            {"fit", "double"},
+        ),
+        ([model(fit="return double(1)")], "predict", set()),
+        ([model().replace("= rate", "= triple(rate)")], "fit", {"triple"}),
+        ([EMPTY_MODEL, "def mine(s):\n    return double(1)\nModel.fit = mine"], "fit", {"double"}),
+    ],
+)
+def test_uses(cells, exercise, used):
+    assert program(*cells).uses(exercise) == used
+
+
+def test_an_answer_under_the_wrong_name_or_outside_its_class_is_pointed_out():
+    loaded = program(DOUBLE.replace("double", "Double"), EMPTY_MODEL, FIT)
+    assert right(loaded) == set()
+    assert loaded.attention == [
+        "double is not answered, but cell 1, line 1 defines Double.",
+        "Model.fit is not answered, but cell 3, line 1 defines fit.",
+    ]
