@@ -22,7 +22,7 @@ from .update import update
 TEMPLATES = Path(__file__).with_name("templates")
 # What generates, collects or runs notebooks, edits the roster, or opens another course's folder.
 REFUSED = r"/formgrader/api/(?:assignment|submission|student)/.*"
-SENT_TO_MARKING = r"/(?:|formgrader/?|formgrader/manage_.*|notebooks/.*)"
+SENT_TO_MARKING = r"/(?:|formgrader/?|formgrader/gradebook/?|formgrader/manage_.*|notebooks/.*)"
 
 
 def serve(out: Path, course: Course, port: int | None = None, open_browser: bool = True) -> None:
@@ -34,9 +34,12 @@ def serve(out: Path, course: Course, port: int | None = None, open_browser: bool
     folder = course_folder(out).resolve()
     page = f"/formgrader/gradebook/{course.name}/{course.name}"
     token = secrets.token_hex(24)
+    # Formgrader's pages would set the login cookie for their own path alone.
+    login = {"token": token, "cookie_options": {"path": "/", "samesite": "Lax"}}
     with contextlib.chdir(folder):
         server = _Server(
-            config=Config({"IdentityProvider": {"token": token}}),
+            config=Config({"IdentityProvider": login}),
+            cookie_secret=secrets.token_bytes(32),
             ip="127.0.0.1",
             port=8888 if port is None else port,
             port_retries=50 if port is None else 0,

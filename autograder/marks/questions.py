@@ -11,7 +11,10 @@ def prompts(course: Course, language: str) -> dict[str, str]:
     handout = ASSIGNMENT / f"{course.name}_{language}.ipynb"
     cells = json.loads(handout.read_bytes())["cells"] if handout.exists() else []
     sources = {cell.get("id"): "".join(cell["source"]) for cell in cells}
-    return {name: sources.get(f"question_{name}", f"### {name}") for name in course.written}
+    return {
+        name: sources.get(f"question_{name}", f"### Question {number}")
+        for number, name in enumerate(course.written, 1)
+    }
 
 
 def marking_guides() -> dict[str, str]:
