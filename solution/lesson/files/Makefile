@@ -1,0 +1,5 @@
+PYTHON ?= python3
+
+.PHONY: grade
+grade:
+	@$(PYTHON) selfcheck.pyz
