@@ -25,7 +25,7 @@ _CODE_IN_TEXT = re.compile(r"^[ \t]*(?:(?:def|class|import|from) \w|[\w.]+ ?= ?\
 class Candidate:
     document: Document
     program: Program
-    answers: dict[str, str]  # the code of each exercise that is started
+    answers: dict[str, str]  # the code of each exercise that is answered
 
     @property
     def name(self) -> str:
@@ -106,7 +106,7 @@ def _candidates(files: Files, course: Course, handout: Handout) -> list[Candidat
     for document in documents:
         program = Program(_within_limits(_code_cells(document, handout), document), course, handout)
         answers = {
-            e: " ".join(program.code(e).split()) for e in course.exercises if program.started(e)
+            e: " ".join(program.code(e).split()) for e in course.exercises if program.answered(e)
         }
         candidates.append(Candidate(document, program, answers))
     return candidates

@@ -41,6 +41,10 @@ class Document:
     cells: list[Cell]  # a single one, unless it is a notebook
     language: str = ""  # from a notebook's metadata
 
+    @property
+    def size(self) -> int:
+        return sum(len(cell.text) for cell in self.cells)
+
 
 def read_document(path: Path, name: str, code_kb: int) -> Document:
     try:
@@ -59,7 +63,7 @@ def read_document(path: Path, name: str, code_kb: int) -> Document:
         document = Document(name, "text", [Cell(clean(text), is_code=False)])
     else:
         document = Document(name, "script", [Cell(clean(text), is_code=True)])
-    if sum(len(cell.text) for cell in document.cells) > code_kb << 10:
+    if document.size > code_kb << 10:
         raise Unreadable("too_large", f"{name} has over {code_kb} kB of code and text.")
     return document
 

@@ -64,6 +64,7 @@ class _Scope:
 
     effects: Effects
     is_function: bool = False
+    is_class: bool = False
     bound: set[str] = field(default_factory=set)  # so far, on every path
     declared_global: set[str] = field(default_factory=set)
 
@@ -119,7 +120,7 @@ class _Visitor(ast.NodeVisitor):
     def visit_Expr(self, node: ast.Expr) -> None:
         if isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
             self.scope.effects.nudges.add(_root(node.value.func))
-            self.scope.effects.touches.update(map(_root, node.value.args[:1]))
+            self.scope.effects.touches |= {*map(_root, node.value.args[:1])} - {ANY}
         if not isinstance(node.value, ast.Constant):  # a docstring names nothing
             self.visit(node.value)
 
@@ -158,6 +159,8 @@ class _Visitor(ast.NodeVisitor):
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value:
             self.visit_all([node.value, node.target])
+        if self.scope.is_class:  # a dataclass looks for ClassVar and InitVar
+            self.visit(node.annotation)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         if isinstance(node.target, ast.Name):
@@ -255,7 +258,7 @@ class _Visitor(ast.NodeVisitor):
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
         self.decorate(node)
         self.visit_all([*node.bases, *node.keywords])
-        outer, inner = self.scope, _Scope(Effects())
+        outer, inner = self.scope, _Scope(Effects(), is_class=True)
         self.scope = inner
         self.visit_all(node.body)
         self.scope = outer

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from .documents import Cell
-from .lines import PYTHON_MAGICS
+from .lines import FOREIGN_MAGICS, PYTHON_MAGICS
 
 _CELL_MARK = re.compile(r"# ?(?:%%(?: |$)|In ?\[[\d ]*\]:)")
 _COLAB_NOTE = "# Commented out IPython magic"
@@ -24,7 +24,7 @@ def code_of_script(script: str) -> str:
         elif magic and magic[1] in PYTHON_MAGICS:
             by_colab = number and lines[number - 1].startswith(_COLAB_NOTE)
             state = "commented" if by_colab else ""
-        elif magic and has_marks and line.startswith("%%") and magic[1] != "writefile":
+        elif magic and has_marks and line.startswith("%%") and magic[1] in FOREIGN_MAGICS:
             state = "foreign"
         elif state == "commented":
             lines[number] = line[2:]

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from .documents import Document, Unreadable, read_document
 
+TEXT_BUDGET = 4  # all files together may hold this many times the limit for one
 CODE_SUFFIXES = (".ipynb", ".py")
 OPAQUE_SUFFIXES = (
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".htm"),
@@ -37,17 +38,24 @@ def is_checkpoint(name: str) -> bool:
 
 def read_files(path: Path, code_kb: int) -> Files:
     files = Files()
-    for file, name in _walk(path):
-        if suffix(name) in OPAQUE_SUFFIXES:
+    room = TEXT_BUDGET * code_kb << 10
+    for file, name in sorted(_walk(path), key=lambda found: suffix(found[1]) not in CODE_SUFFIXES):
+        is_code = suffix(name) in CODE_SUFFIXES or ".ipynb" in file.name
+        if suffix(name) in _DATA_SUFFIXES:
+            continue
+        if suffix(name) in OPAQUE_SUFFIXES or (room < 0 and not is_code):
             files.opaque.append(name)
-        elif suffix(name) not in _DATA_SUFFIXES:
-            try:
-                files.documents.append(read_document(file, name, code_kb))
-            except Unreadable as problem:
-                if suffix(name) in CODE_SUFFIXES or ".ipynb" in file.name:
-                    files.unreadable[name] = problem
-                elif suffix(name) in (".md", ".txt") and problem.status != "empty_file":
-                    files.opaque.append(name)
+            continue
+        if room < 0:
+            raise Unreadable("too_large", f"Over {TEXT_BUDGET * code_kb} kB of code in all.")
+        try:
+            files.documents.append(read_document(file, name, code_kb))
+            room -= files.documents[-1].size
+        except Unreadable as problem:
+            if is_code:
+                files.unreadable[name] = problem
+            elif suffix(name) in (".md", ".txt") and problem.status != "empty_file":
+                files.opaque.append(name)
     return files
 
 

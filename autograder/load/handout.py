@@ -13,7 +13,7 @@ from .documents import Document, Unreadable, read_document
 from .exports import cells_of_script
 from .pieces import Piece, pieces_of
 
-_CHECKER = re.compile(r"""^[^#\n]*Checker\(.*language *= *["'](\w+)""", re.MULTILINE)
+_CHECKER = re.compile(r"""^[^#\n]{0,80}Checker\(.{0,80}language ?= ?["'](\w+)""", re.MULTILINE)
 
 
 @lru_cache(maxsize=8192)
@@ -34,9 +34,13 @@ class Handout:
     statements: set[str] = field(default_factory=set)  # top-level, exact
     imports: dict[str, Piece] = field(default_factory=dict)  # by the name that they bind
 
-    def has(self, line: str) -> bool:
+    def has(self, line: str, after: str = "") -> bool:
+        """`after` is the line above, if that is the handout's."""
         words = gist(line)
-        return words in self.lines or (len(words) > 30 and words in self.prose)
+        in_context = gist(after) + words
+        return words in self.lines or (
+            bool(words) and len(in_context) > 30 and in_context in self.prose
+        )
 
     def language_of(self, document: Document) -> str:
         for cell in document.cells:

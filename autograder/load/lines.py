@@ -2,15 +2,23 @@
 
 import re
 
-PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "memit", "python", "python3", "debug")
+PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "memit", "debug")
+FOREIGN_MAGICS = (
+    *("bash", "sh", "shell", "script", "cmd", "html", "HTML", "javascript", "js"),
+    *("latex", "markdown", "svg", "perl", "ruby", "sql", "R"),
+)
 
-_TOKEN = re.compile(r"""#.*|\"\"\"|'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[][(){}]|\\$""")
+# Quantifiers are possessive where a very long line would otherwise take quadratic time.
+_TOKEN = re.compile(r"""#.*|\"\"\"|\'\'\'|"(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?|[][(){}]|\\$""")
 _DEFINITION = re.compile(r"\s*(?:def|class) \w")
-_TIMED = re.compile(r"(\s*(?:[\w, ]+= ?)?)%(?:time|timeit|prun|memit)(?: -[nrp] ?\d+| -\w)* +(.*)")
+_TIMED = re.compile(
+    r"(\s*+(?:[\w, ]++= ?)?)%(?:time|timeit|prun|memit)(?: -[nrp] ?\d+| -\w)* +(.*)"
+)
 _MAGIC = re.compile(
-    r"\s*(?:(?:[\w,. ]+= ?)?(?:%+[A-Za-z]|!(?!=))|\?|[\w.]+\?+\s*$"
+    r"\s*+(?:(?:[\w,. ]++= ?)?(?:%+[A-Za-z]|!(?!=))|\?|[\w.]++\?++\s*$"
     r"|(?:pip3?|conda|cd|ls|cat|mkdir|matplotlib|load_ext|autoreload) +[-\w/~])"
 )
+_F_STRING = re.compile(r"""\bf(["'])((?:(?!\1)[^{]|\{[^{}]{1,200}\}){1,200}+)\1""")
 
 
 def indentation(line: str) -> str:
@@ -62,3 +70,13 @@ def logical_end(lines: list[str], start: int) -> int:
         if brackets <= 0 and not quotes and not continued:
             return number + 1
     return len(lines)
+
+
+def with_portable_strings(line: str) -> str:
+    """Colab's Python allows f"{a["b"]}". Python 3.11 does only between triple quotes."""
+
+    def requote(string: re.Match[str]) -> str:
+        quote, inside = string.groups()
+        return f"f{quote * 3}{inside}{quote * 3}" if quote in inside else string[0]
+
+    return _F_STRING.sub(requote, line)

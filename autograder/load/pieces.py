@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .documents import clean
 from .effects import Facts, Function, facts_of
-from .lines import PYTHON_MAGICS, dedent, is_blank, without_magic
+from .lines import FOREIGN_MAGICS, PYTHON_MAGICS, dedent, is_blank, without_magic
 from .recovery import Block, parse, recover
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
@@ -87,9 +87,9 @@ def pieces_of(cell: str) -> Parsed:
         return Parsed(tuple(_split(tree.body, lines, 0)), ())
     first = next((n for n, line in enumerate(lines) if not is_blank(line)), 0)
     if magic := _CELL_MAGIC.match(lines[first]):
-        if magic[1] not in (*PYTHON_MAGICS, "writefile", "file"):
+        if magic[1] in FOREIGN_MAGICS:
             return Parsed((), (first + 1,))
-        if magic[1] not in PYTHON_MAGICS:
+        if magic[1] not in PYTHON_MAGICS:  # such as %%writefile
             inside, _ = pieces_of("\n".join(map(without_magic, lines)))
             return Parsed(tuple(map(aside, inside)), (first + 1,))
     pieces: list[Piece] = []

@@ -89,10 +89,15 @@ class Program:
         self._note_choices(cells)
         self.attention = list(self._near_misses(pieces))
 
+    def answered(self, exercise: str) -> bool:
+        """Whether the answer is plainly written here, be it right, wrong or broken."""
+        found = [piece for piece in self._definitions(exercise) if not piece.is_import]
+        return any(p.methods[exercise].rank if exercise in p.methods else p.rank for p in found)
+
     def started(self, exercise: str) -> bool:
         """False if the answer is missing or is an untouched stub."""
         found = self._definitions(exercise)
-        if any(p.methods[exercise].rank if exercise in p.methods else p.rank for p in found):
+        if self.answered(exercise) or any(piece.is_import for piece in found):
             return True
         # Code that makes names as it runs gets the benefit of the doubt.
         owner = self._exercises[exercise].method_of or ""

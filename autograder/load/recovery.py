@@ -5,9 +5,18 @@ import re
 import warnings
 from dataclasses import dataclass, field
 
-from .lines import dedent, depth, indentation, is_blank, logical_end, without_magic
+from .lines import (
+    dedent,
+    depth,
+    indentation,
+    is_blank,
+    logical_end,
+    with_portable_strings,
+    without_magic,
+)
 
 MAX_ERRORS = 200  # in one cell; past that, only definitions and imports are looked for
+MAX_DECORATOR_LINES = 30
 
 _OPENER = re.compile(r"\s*(?:@|(?:async|def|class|if|for|while|with|try|match)\b)")
 _CLAUSE = re.compile(r"\s*(?:else|elif|except|finally)\b")
@@ -67,7 +76,8 @@ def recover(lines: list[str]) -> list[Block]:
 
 def _next_block(lines: list[str], start: int) -> Block:
     head = start
-    while head + 1 < len(lines) and (lines[head].lstrip()[:1] == "@" or is_blank(lines[head])):
+    last = min(len(lines) - 1, start + MAX_DECORATOR_LINES)
+    while head < last and (lines[head].lstrip()[:1] == "@" or is_blank(lines[head])):
         head = min(logical_end(lines, head), len(lines) - 1)
     end = _statement_end(lines, start, head)
     if named_class := _CLASS.match(lines[head]):
@@ -90,7 +100,7 @@ def _next_block(lines: list[str], start: int) -> Block:
 
 def _attempt(lines: list[str], start: int, end: int) -> Block:
     original = lines[start:end]
-    code = dedent(original)
+    code = [*map(with_portable_strings, dedent(original))]
     number = 0
     while number < len(code):
         code[number] = without_magic(code[number])

@@ -74,14 +74,19 @@ class Dependencies:
         )
         run = [piece.facts.now]
         run += [p.facts.later for name in helpers for p in self.definitions[name]]
-        binds, changes = set(), set()
+        binds, changes, nudges, touches = set(), set(), set(), set()
         for effects in run:
             binds |= effects.binds
-            changes |= effects.changes | (effects.nudges - self.modules)
-            changes |= effects.touches - self.modules - self.functions
+            changes |= effects.changes
             changes |= {entry[2] for entry in effects.passes if entry[:2] in self.changed_slots}
-        changes = reach(changes - {""}, self.aliases.__getitem__) - {""}
+            nudges |= effects.nudges
+            touches |= effects.touches
+        nudges = self._originals(nudges) | (self._originals(touches) - self.functions)
+        changes = self._originals(changes) | (nudges - self.modules)
         return binds | (changes & {ANY}), changes
+
+    def _originals(self, names: set[str]) -> set[str]:
+        return reach(names - {""}, self.aliases.__getitem__) - {""}
 
     def needed(self) -> list[int]:
         """The statements to run, each after those that bind what it reads."""

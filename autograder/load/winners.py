@@ -17,7 +17,7 @@ _REMEMBER = (
 )
 _CARRY = (
     "[setattr({name}, key, value) for key, value in _earlier.items()"
-    " if key in {beaten} or not hasattr({name}, key)]"
+    " if key in {beaten} or getattr({name}, key, None) is getattr(object, key, None)]"
 )
 
 
@@ -25,21 +25,24 @@ def drop_losers(pieces: list[Piece], owners: set[str], repairs: list[str]) -> li
     """Keep the definitions of each name that have its highest rank."""
 
     def contested(piece: Piece) -> set[str]:
-        """Not a name that it wraps or extends, nor a class that is settled method by method."""
-        now = piece.facts.now
-        is_submodule = (
-            piece.kind is ast.Import and "." in piece.source and " as " not in piece.source
-        )
-        return set() if is_submodule else now.binds - now.reads - owners - {ANY}
+        """Neither a package whose submodule it adds, nor a class: see ClassMerger."""
+        is_submodule = re.fullmatch(r"import \w+\.[\w.]+", piece.source)
+        return set() if is_submodule else piece.facts.now.binds - owners - {ANY}
 
     best: dict[str, Rank] = {}
     for piece in pieces:
-        for name in contested(piece):
-            best[name] = max(piece.rank, best.get(name, Rank.STUB))
+        # An import may fail, and a wrapper needs what it wraps.
+        rank = min(piece.rank, Rank.ASIDE) if piece.is_import else piece.rank
+        for name in contested(piece) - piece.facts.now.reads:
+            best[name] = max(rank, best.get(name, Rank.STUB))
+    imported = {n for p in pieces if p.is_import and p.rank is Rank.ANSWER for n in contested(p)}
     kept = []
     for piece in pieces:
         names = contested(piece)
-        if not names or any(piece.rank == best[name] for name in names):
+        beaten = {name for name in names if piece.rank < best.get(name, Rank.STUB)}
+        if piece.rank < Rank.ANSWER and not piece.name:
+            beaten |= names & imported
+        if not names or names - beaten:
             kept.append(piece)
         elif piece.name and piece.rank is Rank.STUB:
             repairs.append(f"Ignored the untouched stub of {piece.name} at {piece.place}.")
@@ -120,6 +123,9 @@ class ClassMerger:
             self.repairs.append(f"Ignored the untouched copy of {self.owner} at {piece.place}.")
             return []
         own = {name: method.rank for name, method in piece.methods.items()}
+        is_news = any(own.get(e, 0) > self.ranks.get(e, 0) for e in self.exercises)
+        if piece.rank is Rank.ASIDE and self.holders and not is_news:
+            return []
         beaten = [name for name in own if self._beats(name, own[name])]
         extends = self.owner in piece.facts.now.reads
         left_out = [] if extends else [e for e in self.exercises if e not in own]

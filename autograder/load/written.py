@@ -7,21 +7,23 @@ from dataclasses import dataclass, field
 from ..results import WrittenAnswer
 from .documents import Cell, Document
 from .exports import cells_of_script
+from .files import suffix
 from .handout import Handout, first_line, gist
 from .pieces import is_program
 
+SHORT_LINE = 20  # in an answer's own cell, a shorter line matches the handout only by chance
 STRAY_WORDS = 6  # fewer, outside any question, are taken for a name or a title
 
 _PLACEHOLDER = re.compile(
-    r"[*_]*(?:Votre r\S{1,2}ponse ici|Your answer here)\.?[*_]*(?: */ *(?=[*_]*(?:Votre|Your) ))?",
+    r"[*_]{0,3}(?:Votre r\S{1,2}ponse ici|Your answer here)\.?[*_]{0,3}",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
-    r"[\W_]{0,12}(?:(?:ma |my )?(?:r\S{1,2}ponse|answer)\W*(?:à la |to )?)?"
-    r"(?:question|q|r\S{1,2}ponse|answer)\W{0,3}(?:n[°o] ?)?(\d{1,3})(?!\d)(.*)",
+    r"[\W_]{0,12}(?:(?:ma |my )?(?:r\S{1,2}ponse|answer)\W{0,3}(?:à la |to )?)?"
+    r"(?:question|q|r\S{1,2}ponse|answer)[\W_]{0,3}(?:n[°o] ?)?(\d{1,3})(?!\d)(.*)",
     re.IGNORECASE,
 )
-_STARTS_AS_CODE = re.compile(r"\s*(?:#.*\s+)*(?:def |class |import |from |@)")
+_STARTS_AS_CODE = re.compile(r"\s*+(?:#.*+\s++)*+(?:def |class |import |from |@)")
 _IMAGE = re.compile(r"!\[|<img")
 
 
@@ -39,7 +41,7 @@ class Findings:
 
     def text(self, question: str) -> str:
         text = re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines[question])).strip()
-        return text if re.search(r"\w", text) else ""
+        return text if text.strip("*_#>`- \t\n") else ""
 
     def may_hide(self, question: str) -> bool:
         vanished = question in self.asked - self.left_blank
@@ -50,7 +52,11 @@ class Findings:
 def written_answers(
     documents: list[Document], questions: list[str], handout: Handout, unread: bool
 ) -> tuple[dict[str, WrittenAnswer], list[str]]:
-    """The answers and the repairs. `unread` says that there is a file that we cannot look into."""
+    """The answers and the repairs. The graded file comes first.
+
+    `unread` says that there is also a file that we cannot look into.
+    """
+    documents = [documents[0], *map(_prose_unless_python, documents[1:])]
     files = {d.name: _Reader(questions, handout).read(d) for d in documents}
     answers, repairs = {}, []
     for question in questions:
@@ -70,6 +76,12 @@ def written_answers(
         doubtful = any(question in files[name].doubtful for name, _ in versions.values())
         answers[question] = WrittenAnswer(text, doubtful or bool(_IMAGE.search(text)))
     return answers, repairs
+
+
+def _prose_unless_python(document: Document) -> Document:
+    if document.form != "script" or suffix(document.name) == ".py":
+        return document
+    return Document(document.name, "text", [Cell(document.cells[0].text, is_code=False)])
 
 
 class _Reader:
@@ -95,9 +107,7 @@ class _Reader:
                 continue  # a duplicated cell
             seen.add((self.current, cell.text))
             if self.is_given(cell) or own or not self.is_code(cell, is_script):
-                self.read_text(
-                    cell, counts_as_stray=not is_script and not cell.is_code, is_own=bool(own)
-                )
+                self.read_text(cell, bool(own), is_script)
             else:
                 self.read_program(cell, is_script)
         order = [self.handout.positions.get(first_line(c.text)) for c in cells if not c.is_code]
@@ -119,36 +129,45 @@ class _Reader:
     def read_program(self, cell: Cell, is_script: bool) -> None:
         lines = [line for line in cell.text.split("\n") if gist(line)]
         for line in lines:
-            if line.lstrip()[:1] in "#\"'" and not self.handout.has(line):
+            if not self.handout.has(line):
                 self.found.mentioned.add(self.label(line)[0])
         if all(map(self.handout.has, lines)) or (is_script and self.labelled):
             self.current = ""
         elif self.current:
             self.found.code[self.current] = cell.text
 
-    def read_text(self, cell: Cell, counts_as_stray: bool, is_own: bool) -> None:
+    def read_text(self, cell: Cell, is_own: bool, is_script: bool) -> None:
+        last_given = ""
         for line in cell.text.split("\n"):
             typed, placeholders = _PLACEHOLDER.subn("", line)
-            given = self.handout.has(line) and not placeholders
+            given = not placeholders and self.handout.has(line, after=last_given)
+            given = given and not (is_own and len(gist(line)) < SHORT_LINE)
+            last_given = line if given else ""
             question, rest = self.label(typed)
-            if question and (given or line.startswith("#")) and gist(line)[:8] == "question":
-                self.current, self.labelled = question, not given
-                self.found.asked.add(question)
-            elif question and not given and (self.labelled or not self.current):
-                self.current, self.labelled = question, True
-            elif given and gist(line) in self.handout.headings and not is_own:
-                self.current = "" if line.startswith("#") else self.current
-            elif not given:
-                self.found.mentioned.add(question)
+            self.follow(line, question, given)
             if placeholders:
                 self.found.left_blank.add(self.current)
-            if given or (question == self.current and question and not gist(rest)):
+            if given or (question and question == self.current and not gist(rest)):
                 continue
             if self.current:
                 self.found.lines[self.current].append(typed.strip() if placeholders else typed)
-            elif counts_as_stray:
-                self.found.stray_words += len(re.findall(r"\w\w+", typed))
+            elif not is_script and not (cell.is_code and line.lstrip().startswith(("#", "%", "!"))):
+                self.found.stray_words += len(re.findall(r"[^\W\d]{2,}", typed))
         self.found.lines[self.current].append("")
+
+    def follow(self, line: str, question: str, given: bool) -> None:
+        """Move to the question that this line opens, or out of the one that it closes."""
+        if question and (given or line.startswith("#")) and gist(line).startswith("question"):
+            self.current, self.labelled = question, not given
+            self.found.asked.add(question)
+        elif given:
+            if line.startswith("#") and gist(line) in self.handout.headings:
+                self.current = ""
+        elif question and (self.labelled or not self.current):
+            self.current, self.labelled = question, True
+            self.found.asked.add(question)
+        else:
+            self.found.mentioned.add(question)
 
     def label(self, line: str) -> tuple[str, str]:
         """The question that a line starts by naming, and the rest of the line."""

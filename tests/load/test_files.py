@@ -102,6 +102,13 @@ SAME_WORK = {
         "data/x.txt": "1 2\n" * 400_000,
         "venv/lib/site-packages/x.py": SCRIPT + model(),
     },
+    "sketch in a note": lambda: {
+        "tp.ipynb": notebook(SCRIPT, ("markdown", "```python\ndouble = wrap(double)\n```"))
+    },
+    "beside its importer": lambda: {
+        "tp.ipynb": notebook(STUB, model(None, None), "from mine import double, triple, Model"),
+        "mine.py": SCRIPT,
+    },
     "beside its export": lambda: {"tp.ipynb": SOLVED, "tp.py": SCRIPT},
     "script beside the handout": lambda: {"tp.ipynb": notebook(STUB), "z/tp.py": SCRIPT},
 }

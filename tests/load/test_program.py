@@ -62,7 +62,7 @@ DOUBLES = {
         "def double(x):\n    return math.fabs(2 * x)",
     ],
     "fallback import": [
-        "try:\n    from absent_module import mul\nexcept ImportError:\n    from operator import mul",
+        "try:\n    from absent import mul\nexcept ImportError:\n    from operator import mul",
         "def double(x):\n    return mul(2, x)",
     ],
     "in a try": [STUB, "try:\n    def double(x): return 2 * x\nexcept Exception:\n    pass"],
@@ -131,6 +131,10 @@ METHODS = {
         model(predict=None),
         "class Model:\n def predict(s): return 'predict'",
     ],
+    "copy without __init__": [
+        model(fit="return self.rate and 'fit'", predict=None),
+        "class Model:\n def predict(s): return 'predict'",
+    ],
     "attached": [model(fit=None), FIT, "Model.fit = fit"],
     "attached above": ["Model.fit = fit", FIT, model(fit=None)],
     "attached, then a stub copy": [model(fit=None), FIT, "Model.fit = fit", EMPTY_MODEL],
@@ -178,6 +182,7 @@ EXPERIMENTS = [
     "model = Model()\nmodel.fit()\nmodel.rate = experiment()",
     "for x in range(3):\n    K2 = experiment(double(x))",
     "results = {}\nfor f in (double, triple):\n    results[f.__name__] = experiment(f)",
+    "for f in (double, triple):\n    ran.count(f)\n    experiment()",
     "def show(ax, f):\n    ax.plot(f(1))\nshow(experiment(), double)",
     "def main():\n    global best\n    best = experiment(double(1))\nmain()",
     "def warm():\n    experiment(double(1))\nwarm()",

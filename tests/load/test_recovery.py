@@ -26,6 +26,8 @@ HARMLESS = {
     "in a string": '%pwd\nS = """\n!a\n"""\ndef double(x):\n    return len(S) // 2 * x',
     "history": f"get_ipython().run_cell_magic('time', '', {DOUBLE!r})",
     "writefile": "%%writefile mine.py\n" + DOUBLE,
+    "written, then imported": f"%%writefile mine.py\n{DOUBLE}\nfrom mine import double",
+    "newer f-string": 'def double(x):\n    f"{dict(a=x)["a"]:>3} {x}"\n    return 2 * x',
     "indented cell": indent(DOUBLE, "  "),
     "open bracket above": "print(double(\n" + DOUBLE,
     "open bracket above a constant": "print((1,\nK = 2\ndef double(x):\n    return K * x",
