@@ -20,8 +20,9 @@ from .gradebook import DATABASE_URL, course_folder
 from .update import update
 
 TEMPLATES = Path(__file__).with_name("templates")
-# What generates, collects or runs notebooks, edits the roster, or opens another course's folder.
-REFUSED = r"/formgrader/api/(?:assignment|submission|student)/.*"
+# What generates, collects or runs notebooks, edits the roster, or serves files.
+REFUSED = r"/(?:formgrader/api/(?:assignment|submission|student)|files)/.*"
+# The pages that lead there, or to another course's folder.
 SENT_TO_MARKING = r"/(?:|formgrader/?|formgrader/gradebook/?|formgrader/manage_.*|notebooks/.*)"
 
 

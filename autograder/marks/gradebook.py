@@ -73,8 +73,8 @@ def open_gradebook(out: Path) -> Iterator["Gradebook"]:
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
                 db.executescript(f"BEGIN; {schema} COMMIT;")
-            if db.execute("PRAGMA user_version").fetchone() != (FORMAT,):
-                raise Refusal(f"{path} was not written by this version of the autograder.")
+            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+                raise Refusal(f"{path} comes from a later version of the autograder: upgrade it.")
             db.execute("BEGIN IMMEDIATE")
             yield Gradebook(db)
             db.execute("COMMIT")

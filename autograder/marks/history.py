@@ -11,6 +11,8 @@ from ..course import Course
 from ..results import OK, Result
 from .gradebook import Grade
 
+ROUNDING = 0.01  # by how much an automatic mark's share may move when only its maximum changes
+
 
 @dataclass
 class Version:
@@ -110,10 +112,12 @@ def _record_code(versions: list[Version], new: Version) -> str | None:
     old = versions[-1]
     if new.text is None:
         return _keep_without_answer(old)
-    resubmitted = old.text != new.text  # in code, spacing counts
-    regraded = round(old.auto_share or 0, 4) != round(new.auto_share or 0, 4)
+    resubmitted = old.text not in (None, new.text)  # in code, spacing counts
+    regraded = old.auto_share is None or abs(old.auto_share - (new.auto_share or 0)) > ROUNDING
     versions[-1] = replace(old, text=new.text, auto_share=new.auto_share)
-    if not old.is_marked or not (resubmitted or regraded):
+    if not old.is_marked:
+        return "was resubmitted: check your comment on it" if resubmitted and old.comment else None
+    if not (resubmitted or regraded):
         return None
     versions[-1].to_review = old.manual is not None
     if resubmitted:

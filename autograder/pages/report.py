@@ -45,6 +45,7 @@ def report_page(course: Course, everyone: dict[str, Marks]) -> str:
         links={student: f"feedback/{quote(file_stem(student))}.html" for student in everyone},
         attention={student: attention[student] for student in blank_first if attention[student]},
         unread={student: marks.pending for student, marks in everyone.items() if marks.pending},
+        late=[student for student, marks in everyone.items() if marks.result.lms.get("late")],
         totals=totals,
         median=statistics.median(totals) if totals else None,
         histogram=_histogram(totals, course.max_points),
@@ -71,8 +72,6 @@ def _reasons(course: Course, marks: Marks) -> list[str]:
             reasons.append(f"{reason}: {', '.join(items)}.")
     if marks.flagged:
         reasons.append("Flagged in formgrader.")
-    if result.lms.get("late"):
-        reasons.append("Handed in late.")
     return reasons + result.attention
 
 

@@ -1,0 +1,168 @@
+"""grades.csv, and the feedback page and class report in a real browser."""
+
+import codecs
+import csv
+import re
+from dataclasses import replace
+
+import pytest
+
+from autograder.course import LANGUAGES, load_course
+from autograder.marks.gradebook import notebook_path
+from autograder.marks.questions import marking_guides, prompts
+from autograder.pages import publish
+from autograder.pages.feedback import WORDS
+from autograder.results import ExerciseResult, WrittenAnswer
+
+from .synthetic import COURSE, HOSTILE, ODD_IDS, enter, grade, read_csv, result, unreadable, wrong
+
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture
+def out(tmp_path):
+    carried = ExerciseResult(6, 6, carried=["loss"], code="x = 1  # " + "long" * 80)
+    grade(
+        tmp_path,
+        result(name="Étudiante Synthétique", loss=wrong(1, 4), fit=carried),
+        result("bob", language="en", loss=wrong(0, 4), repairs=["Skipped a magic."]),
+        result("cy", q1="", lms={"late": True}, attention=["Chose one of two notebooks."]),
+        result("di", fit=ExerciseResult(None, 6), q2=WrittenAnswer("", unsure=True)),
+        unreadable("ed"),
+    )
+    enter(tmp_path, "loss", 2.5, "Presque.")
+    enter(tmp_path, "q1", 2, "Bien vu.")
+    publish(tmp_path, COURSE)
+    return tmp_path
+
+
+def visit(page, path):
+    page.goto(path.as_uri())
+    return page.inner_text("body")
+
+
+def test_grades_csv(out):
+    assert (out / "grades.csv").read_bytes().startswith(codecs.BOM_UTF8)
+    assert (out / "grades.csv").read_text(encoding="utf-8-sig").splitlines() == [
+        "name,student,status,loss,fit,written,total,pending",
+        "Étudiante Synthétique,ada,ok,2.5,6,2,10.5,",
+        "bob,bob,ok,0,6,,6,q1",
+        "cy,cy,ok,4,6,0,10,",
+        "di,di,ok,4,,,,q1 q2",
+        "ed,ed,unreadable,,,,,q1 q2",
+    ]
+    assert list(read_csv(out / "grades.csv")) == ["ada", "bob", "cy", "di", "ed"]
+
+
+def test_the_order_of_grading_changes_no_output(tmp_path):
+    def outputs(out, students):
+        for student in students:
+            grade(out, result(student, loss=wrong(1, 4)))
+        publish(out, COURSE)
+        return [(out / name).read_bytes() for name in ("grades.csv", "report.html")]
+
+    assert outputs(tmp_path / "a", ODD_IDS) == outputs(tmp_path / "b", ODD_IDS[::-1])
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_no_cell_is_a_formula(tmp_path, delimiter):
+    students = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "x;=1+1", 'x;"=1', "x\n=1"]
+    grade(tmp_path, *(result(student, name=student) for student in students))
+    publish(tmp_path, COURSE)
+    with (tmp_path / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
+    assert len(cells) > len(students)
+    assert [cell for cell in cells if re.match(r"\s*[=+@-]", cell)] == []
+
+
+def test_feedback_on_a_phone(page, out):
+    page.set_viewport_size(PHONE)
+    assert "10,5 / 15" in visit(page, out / "feedback/ada.html")
+    loss = page.inner_text("section#loss")
+    for text in ("2,5 / 4", "donnait 1 / 4", "Presque.", "Le signe est inversé.", "return f - y"):
+        assert text in loss
+    assert page.locator("#loss svg").is_visible()
+    assert "réussi loss" in page.inner_text("section#fit")
+    assert all(text in page.inner_text("#q1") for text in ("2 / 2,5", "Parce que.", "Bien vu."))
+    page.click("#fit summary")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_feedback_is_in_the_submissions_language_unless_another_is_asked(page, out):
+    assert WORDS["fr"].keys() == WORDS["en"].keys()
+    shown = visit(page, out / "feedback/bob.html")
+    assert "The sign is flipped." in shown and "Provisional" in shown
+    publish(out, COURSE, "fr")
+    assert "Note provisoire" in visit(page, out / "feedback/bob.html")
+    assert page.get_attribute("html", "lang") == "fr"
+
+
+def test_feedback_never_shows_a_blank_as_zero_or_as_right(page, out):
+    for student in ("di", "ed"):
+        assert "pas un zéro" in visit(page, out / f"feedback/{student}.html")
+        assert page.inner_text("section#fit").split() == ["fit", "en", "attente"]
+
+
+def test_feedback_mentions_a_late_penalty_only_if_there_is_one(out):
+    for penalty in (0, 0.1):
+        publish(out, replace(COURSE, late_penalty=penalty))
+        shown = (out / "feedback/cy.html").read_text(encoding="utf-8")
+        assert ("pénalité" in shown) == bool(penalty)
+
+
+def test_the_marking_guide_is_in_formgrader_and_not_in_feedback(tmp_path):
+    course, guides = load_course(), marking_guides()
+    grade(tmp_path, result(course=course), course=course)
+    publish(tmp_path, course)
+    feedback = (tmp_path / "feedback/ada.html").read_text(encoding="utf-8")
+    notebook = notebook_path(tmp_path, course, "ada").read_text(encoding="utf-8")
+    for name in course.written:
+        words = max(re.findall(r"[a-zA-Z ]+", guides[name]), key=len)
+        assert words in notebook and words not in feedback
+        assert all("\n" in prompts(course, language)[name] for language in LANGUAGES)
+
+
+def test_the_report(page, out):
+    page.set_viewport_size(PHONE)
+    visit(page, out / "report.html")
+    assert page.locator("h2").first.inner_text() == "Needs a person"
+    assert page.locator("#attention dt").all_inner_texts() == ["di", "ed", "cy", "Handed in late"]
+    attention = page.inner_text("#attention")
+    for text in ("mark: fit", "file: q2", "cut short", "two notebooks", "read for 3 students"):
+        assert text in attention
+    assert "Median 10 / 15, from 6 to 10.5, for 3 students" in page.inner_text("#totals")
+    assert page.locator("#success .stack").first.inner_text().split() == ["2", "1", "1"]
+    page.click("#mistakes summary")
+    assert "2 students · loss · The sign is flipped." in page.inner_text("#mistakes")
+    assert page.locator("#mistakes a").all_inner_texts() == ["ada", "bob"]
+    assert "Skipped a magic." in page.inner_text("#repairs")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_the_reports_table_sorts_by_number(page, out):
+    visit(page, out / "report.html")
+    for expected in (["di", "ed", "bob", "cy", "ada"], ["ada", "cy", "bob", "di", "ed"]):
+        page.click("#students th:has-text('Total')")
+        assert page.locator("#students a").all_inner_texts() == expected
+
+
+def test_odd_ids_link_to_their_pages_and_text_stays_text(page, tmp_path):
+    words = {"file": HOSTILE, "q1": HOSTILE, "repairs": [HOSTILE], "attention": [HOSTILE]}
+    loss = wrong(1, 4, code=HOSTILE, got=HOSTILE)
+    grade(tmp_path, *(result(student, loss=loss, **words) for student in ODD_IDS))
+    enter(tmp_path, "q1", 1, HOSTILE, student=ODD_IDS[0])
+    publish(tmp_path, COURSE)
+    visit(page, tmp_path / "report.html")
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+    links = page.locator("#students a").evaluate_all("all => all.map(a => a.href)")
+    for student, link in zip(sorted(ODD_IDS), links, strict=True):
+        page.goto(link)
+        assert page.locator("h1 + p").text_content() == student
+        assert page.locator("img, script").count() == 0
+    assert page.inner_text("#q1 p.text").split() == HOSTILE.split()
+
+
+def test_a_class_with_no_total_still_has_a_report(tmp_path):
+    grade(tmp_path, unreadable())
+    publish(tmp_path, COURSE)
+    assert "No student has a total" in (tmp_path / "report.html").read_text(encoding="utf-8")
