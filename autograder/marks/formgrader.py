@@ -67,9 +67,9 @@ def serve(out: Path, course: Course, port: int | None = None, open_browser: bool
 class _Server(ServerApp):
     """A Jupyter server with no kernels, terminals or file access, deaf to the user's settings."""
 
-    default_services = ("auth", "security")
+    default_services = ("auth", "security")  # type: ignore[assignment]
 
-    def load_config_file(self, suppress_errors: bool = True) -> None:
+    def load_config_file(self, *args: Any, **kwargs: Any) -> None:
         pass
 
     def init_signal(self) -> None:

@@ -39,8 +39,7 @@ class NotebookWriter:
             text = _warning("Look for this answer in the submitted file.") + text
         prompt = self.prompts[result.language][name]
         if name in self.guides:
-            guide = f"<summary><b>▸ Marking guide</b></summary>\n\n{self.guides[name]}\n\n"
-            prompt += f"\n\n<details>{guide}</details>"
+            prompt += f'\n\n<div class="well well-sm">\n\n{self.guides[name]}\n\n</div>'
         cell = _graded(_html(text + _earlier(versions)), name, self.course.written[name])
         return [_markdown(prompt), cell]
 
@@ -50,7 +49,7 @@ class NotebookWriter:
             verdict = as_html(exercise, result.language)
         else:
             verdict = _warning("No automatic mark: grade again, or mark it by hand.")
-        code = {
+        code: Cell = {
             "cell_type": "code",
             "source": exercise.code if exercise else "",
             "execution_count": None,

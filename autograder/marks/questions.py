@@ -18,7 +18,9 @@ def prompts(course: Course, language: str) -> dict[str, str]:
 
 
 def marking_guides() -> dict[str, str]:
+    """By question, each followed by what the file says of all questions, under its title."""
     path = SOLUTION / "lesson" / "marking.md"
     text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     sections = re.findall(r"^## Question (\d+)[^\n]*\n(.*?)(?=^## |\Z)", text, re.M | re.S)
-    return {f"q{number}": guide.strip() for number, guide in sections}
+    general = text.partition("\n## ")[0].partition("\n")[2].strip()
+    return {f"q{number}": f"{guide.strip()}\n\n{general}" for number, guide in sections}
