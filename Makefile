@@ -6,9 +6,10 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 # Paths reach the shell through the environment, unexpanded, so any character in them stays text.
 unexport SUBMISSIONS OUT WORKSHEET STUDENT
 export TP_SUBMISSIONS := $(value SUBMISSIONS)
-export TP_OUT := $(or $(value OUT),results)
+export TP_OUT := $(value OUT)
 export TP_WORKSHEET := $(value WORKSHEET)
 export TP_STUDENT := $(value STUDENT)
+OPTIONS = $(if $(TP_OUT),--out="$$TP_OUT") $(FLAGS)
 
 .PHONY: help grade mark export gradescope assignment test lint audit bench pins
 
@@ -16,13 +17,13 @@ help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-11s %s\n", $$1, $$2}'
 
 grade: .venv/installed ## Grade a class: [SUBMISSIONS=folder or zip] [OUT=results] [STUDENT=id]
-	@$(AUTOGRADER) grade --out="$$TP_OUT" $(if $(TP_STUDENT),--student="$$TP_STUDENT") $(FLAGS) $(if $(TP_SUBMISSIONS),-- "$$TP_SUBMISSIONS")
+	@$(AUTOGRADER) grade $(OPTIONS) $(if $(TP_STUDENT),--student="$$TP_STUDENT") $(if $(TP_SUBMISSIONS),-- "$$TP_SUBMISSIONS")
 
 mark: .venv/installed ## Mark the written answers in a browser: [OUT=results]
-	@$(AUTOGRADER) mark --out="$$TP_OUT" $(FLAGS)
+	@$(AUTOGRADER) mark $(OPTIONS)
 
 export: .venv/installed ## Fill the LMS's worksheet: WORKSHEET=file.csv [OUT=results]
-	@$(AUTOGRADER) export --out="$$TP_OUT" $(FLAGS) -- "$$TP_WORKSHEET"
+	@$(AUTOGRADER) export $(OPTIONS) -- "$$TP_WORKSHEET"
 
 gradescope: .venv/installed ## Build dist/gradescope.zip
 	@$(AUTOGRADER) gradescope

@@ -1,9 +1,13 @@
 """The seam between the engine and the course: where its files are, and its settings."""
 
+import importlib
+import sys
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 PACKAGE = Path(__file__).resolve().parent
@@ -27,6 +31,7 @@ class Exercise:
     points: float
     call_seconds: float
     method_of: str | None = None
+    also_runs: Sequence[str] = ()  # earlier exercises that its properties call
 
 
 @dataclass(frozen=True)
@@ -70,3 +75,10 @@ def load_course() -> Course:
         return Course.from_settings(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (ValueError, TypeError, KeyError) as error:
         raise Refusal(f"{path} is not valid: {error}") from error
+
+
+def import_course(module: str) -> ModuleType:
+    """Import one of the course's modules, such as `solution.reference`."""
+    if str(ROOT) not in sys.path[:1]:
+        sys.path.insert(0, str(ROOT))
+    return importlib.import_module(module)

@@ -97,7 +97,9 @@ def _svg(picture: dict[str, Any], labels: dict[str, str]) -> str:
         return f'<path d="{path}" fill="none" stroke="{colour}" {style}/>{missing}'
 
     def text(x: float, y: float, words: str, anchor: str, colour: str = "currentColor") -> str:
-        return f'<text x="{x}" y="{y}" text-anchor="{anchor}" fill="{colour}">{escape(words)}</text>'
+        return (
+            f'<text x="{x}" y="{y}" text-anchor="{anchor}" fill="{colour}">{escape(words)}</text>'
+        )
 
     return "".join([
         '<svg viewBox="0 0 360 196" role="img" font-size="12" font-family="sans-serif"',

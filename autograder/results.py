@@ -38,6 +38,7 @@ class ExerciseResult:
     carried: list[str] = field(default_factory=list)  # earlier exercises taken as right
     properties: dict[str, bool] = field(default_factory=dict)
     code: str = ""
+    fault: str = ""  # the grader's traceback, for staff
 
 
 @dataclass

@@ -86,8 +86,7 @@ def pseudo_residuals(loss_fn: Loss, y: Array, f_hat: Array) -> Array:
     """−∂ℓ/∂f_hat : (n,), (n,) → (n,)."""
     ### BEGIN SOLUTION
     # grad differentiates the loss of one sample; vmap applies that to every sample.
-    gradients = jax.vmap(jax.grad(loss_fn, argnums=1))(y, f_hat)
-    return -np.asarray(gradients)
+    return -jax.vmap(jax.grad(loss_fn, argnums=1))(y, f_hat)
     ### END SOLUTION
 
 
@@ -95,7 +94,7 @@ def hessians(loss_fn: Loss, y: Array, f_hat: Array) -> Array:
     """∂²ℓ/∂f_hat² : (n,), (n,) → (n,)."""
     ### BEGIN SOLUTION
     curvature = jax.grad(jax.grad(loss_fn, argnums=1), argnums=1)
-    return np.asarray(jax.vmap(curvature)(y, f_hat))
+    return jax.vmap(curvature)(y, f_hat)
     ### END SOLUTION
 
 
@@ -107,7 +106,7 @@ def best_constant(loss_fn: Loss, y: Array) -> float:
         return float(np.sum(pseudo_residuals(loss_fn, y, np.full(len(y), c))))
 
     # A bracket a little wider than the promise, in case the minimiser is at its very end.
-    return float(brentq(pull, y.min() - 21, y.max() + 21, maxiter=500))
+    return float(brentq(pull, np.min(y) - 21, np.max(y) + 21, maxiter=500))
     ### END SOLUTION
 
 
@@ -135,7 +134,7 @@ class FunctionalGradientBoosting(RegressorMixin, BaseEstimator):
         for _ in range(self.n_iterations):
             # One step of gradient descent, where a model stands for the negative gradient.
             direction = clone(self.base_learner)
-            direction.fit(X, pseudo_residuals(self.loss_fn, y, current))
+            direction.fit(X, np.array(pseudo_residuals(self.loss_fn, y, current)))
             current = current + self.learning_rate * direction.predict(X)
             self.models.append(direction)
             self.train_losses.append(float(np.mean(self.loss_fn(y, current))))
@@ -208,7 +207,7 @@ def make_objective(loss_fn: Loss, min_hessian: float = 1e-6) -> Callable[[Array,
         y, f_hat = np.asarray(y_true, dtype=float), np.asarray(y_pred, dtype=float)
         # The libraries divide by sums of Hessians, hence the floor.
         floored = np.maximum(hessians(loss_fn, y, f_hat), min_hessian)
-        return -pseudo_residuals(loss_fn, y, f_hat), floored
+        return -np.asarray(pseudo_residuals(loss_fn, y, f_hat)), floored
 
     return objective
     ### END SOLUTION

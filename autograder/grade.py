@@ -1,0 +1,152 @@
+"""`autograder grade`: grade what changed, bring the gradebook and pages up to date, and report."""
+
+import statistics
+import sys
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+
+from tqdm import tqdm
+
+from .course import Course, Refusal
+from .intake import Submission, find_submissions
+from .judge.cached_key import fingerprints
+from .judge.workers import Nursery
+from .marks import Marks, sync
+from .pages import publish
+from .results import OK, Result
+from .store import locked, read_results, save_result
+
+LISTED = 15  # lines of each kind in the summary; the report has them all
+
+
+def grade(
+    path: Path,
+    out: Path,
+    course: Course,
+    only: str | None = None,
+    language: str | None = None,
+    unconfined: bool = False,
+) -> list[str]:
+    """Returns the summary's lines. `only` replays one student, changed or not."""
+    if path.is_dir() and out.resolve().is_relative_to(path.resolve()):
+        raise Refusal(f"The output folder {out} must lie outside {path}.")
+    submissions = find_submissions(path, course.limits)
+    if only is not None:
+        submissions = [s for s in submissions if only in (s.student, s.name)]
+        if not submissions:
+            raise Refusal(f"{path} holds no student called {only}.")
+
+    with locked(out):
+        results = read_results(out)
+        grader = fingerprints(course)
+        basis = {s.student: {"the submission": s.fingerprint(), **grader} for s in submissions}
+        changed = {}
+        for submission in submissions:
+            old = results.get(submission.student)
+            if only or not old or old.status != OK or old.fingerprints != basis[old.student]:
+                changed[submission.student] = submission
+            elif _label(old, submission):
+                save_result(out, old)
+
+        moves = []
+        with closing(_results(list(changed.values()), course, unconfined, [path, out])) as graded:
+            for result in graded:
+                result.fingerprints = basis[result.student]
+                _label(result, changed[result.student])
+                save_result(out, result)
+                moves += _moves(results.get(result.student), result)
+                results[result.student] = result
+        notes = sync(out, course, results)
+        marks = publish(out, course, language)
+
+    counts = f"{len(changed)} graded, {len(submissions) - len(changed)} unchanged"
+    if kept := len(results) - len(submissions):
+        counts += f", {kept} kept from earlier runs"
+    return [
+        f"{counts}.",
+        *_section("Marks that moved", sorted(moves), None),
+        *notes,
+        *_summary(marks, course, out),
+    ]
+
+
+def _results(
+    submissions: list[Submission], course: Course, unconfined: bool, private: list[Path]
+) -> Generator[Result, None, None]:
+    if not submissions:
+        return
+    with Nursery(course.limits, unconfined) as nursery:
+        from .batch import grade_all  # slow to import, and the nursery starts meanwhile
+
+        with closing(grade_all(submissions, course, nursery, private)) as results:
+            interval = 0.2 if sys.stderr.isatty() else 10
+            yield from tqdm(
+                results, "Grading", len(submissions), unit=" students", mininterval=interval
+            )
+
+
+def _label(result: Result, submission: Submission) -> bool:
+    """Copy what the download says of a student, which can change while their files do not."""
+    before = (result.name, result.lms, result.attention)
+    result.name, result.lms = submission.name, submission.lms
+    result.attention = list(dict.fromkeys(submission.attention + result.attention))
+    return before != (result.name, result.lms, result.attention)
+
+
+def _moves(old: Result | None, new: Result) -> list[str]:
+    if old is None:
+        return []
+
+    def points(result: Result, name: str) -> str:
+        exercise = result.exercises.get(name)
+        return "blank" if exercise is None or exercise.points is None else f"{exercise.points:g}"
+
+    moved = [
+        f"{name} {points(old, name)} -> {points(new, name)}"
+        for name in old.exercises | new.exercises
+        if points(old, name) != points(new, name)
+    ]
+    causes = [what for what, now in new.fingerprints.items() if old.fingerprints.get(what) != now]
+    why = f"{' and '.join(causes)} changed" if causes else "graded again"
+    return [f"{_who(new)}: {', '.join(moved)} ({why})"] if moved else []
+
+
+def _summary(everyone: dict[str, Marks], course: Course, out: Path) -> list[str]:
+    most = sum(exercise.points for exercise in course.exercises.values())
+    code = [[marks.points[name] for name in course.exercises] for marks in everyone.values()]
+    totals = [sum(filter(None, points)) for points in code if None not in points]
+    lines = []
+    if totals:
+        lines.append(
+            f"Code, out of {most:g}: median {statistics.median(totals):g},"
+            f" lowest {min(totals):g}, highest {max(totals):g}."
+        )
+    concerns = [
+        f"{_who(marks.result)}: {concern}"
+        for marks in everyone.values()
+        for concern in filter(None, [marks.result.detail, *marks.result.attention])
+    ]
+    lines += _section("Needs a look", concerns, LISTED)
+    if pending := sum(len(marks.pending) for marks in everyone.values()):
+        lines.append(f"{pending} written answers wait for `make mark`, with the same OUT.")
+    return [
+        *lines,
+        f"Grades:   {out / 'grades.csv'}",
+        f"Report:   {out / 'report.html'}",
+        f"Feedback: {out / 'feedback'}",
+    ]
+
+
+def _section(title: str, items: list[str], most: int | None) -> list[str]:
+    shown = items[:most]
+    rest = [f"and {len(items) - len(shown)} more, in the report"] if shown != items else []
+    return [f"{title}:", *(f"  {item}" for item in shown + rest)] if items else []
+
+
+def _who(result: Result) -> str:
+    return (
+        result.student
+        if result.name in ("", result.student)
+        else f"{result.name} ({result.student})"
+    )

@@ -1,0 +1,56 @@
+"""Before any mark is kept, prove that workers are shut in, yet can run a right answer."""
+
+from collections.abc import Iterable
+from itertools import chain, islice
+from pathlib import Path
+
+from ..course import PROPERTIES, SOLUTION, Refusal
+from ..load import program_from_cells
+from ..worker import wire
+from ..worker.confine import UNCONFINED
+from .cached_key import KEY_FOLDER
+from .program import Judge
+from .workers import CANNOT_CONFINE, Nursery, Worker
+
+FORBIDDEN = ["import socket; socket.socket()", "import os; os.kill(os.getppid(), 0)"]
+FILES_TRIED = 50
+NEEDED = "import colorsys, tqdm"  # neither is loaded yet, so both are read from disk
+
+
+def check_confinement(nursery: Nursery, private: Iterable[Path]) -> None:
+    """`private` names files or folders, besides the course, that no submission may read."""
+    if nursery.mode == UNCONFINED:
+        return
+    worker = Worker(nursery)
+
+    def succeeds(source: str) -> bool:
+        return "error" not in worker.ask(wire.run_request(source), nursery.limits.call_seconds)[0]
+
+    try:
+        if any(map(succeeds, FORBIDDEN)):
+            raise Refusal(CANNOT_CONFINE)
+        for place in [SOLUTION, PROPERTIES, KEY_FOLDER, *private]:
+            files = (path for path in chain([place], place.rglob("*")) if path.is_file())
+            if any(
+                succeeds(f"open({str(f.resolve())!r}).close()") for f in islice(files, FILES_TRIED)
+            ):
+                raise Refusal(
+                    f"Students' code could read {place}. Move it out of the system's and Python's"
+                    " folders, and make it private (chmod -R go-rwx)."
+                )
+        if not succeeds(NEEDED):
+            raise Refusal("Confined code cannot read Python's libraries: see docs/confinement.md.")
+    finally:
+        worker.close()
+
+
+def check_reference(judge: Judge) -> None:
+    """A fault of the machine would otherwise look like a mistake of every student."""
+    source = (SOLUTION / "reference.py").read_text(encoding="utf-8")
+    results = judge.judge(program_from_cells([source], judge.course), "en")
+    for name, result in results.items():
+        if result.points != result.max:
+            raise Refusal(
+                f"The reference loses points on {name} here, so no mark was kept:\n"
+                f"{result.message}{result.fault}"
+            )

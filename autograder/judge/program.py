@@ -1,0 +1,126 @@
+"""Judge every exercise of a program, so that one mistake costs once."""
+
+import traceback
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from ..course import Course, Exercise, Refusal
+from ..load import Program
+from ..results import ExerciseResult
+from .explain import explain
+from .failures import Raised, Runaway
+from .key import Key
+from .properties import body_of
+from .runner import Runner
+from .verdict import Verdict, judge_exercise
+from .workers import Nursery
+
+MOST_RETRIES = 8
+
+
+class Judge:
+    """With `carry` off, no stand-in is used, so the worker never holds any of the reference."""
+
+    def __init__(self, course: Course, key: Key, nursery: Nursery, carry: bool = True) -> None:
+        self.course, self.key, self.nursery, self.carry = course, key, nursery, carry
+
+    def judge(
+        self, program: Program, language: str, repairs: list[str] | None = None
+    ) -> dict[str, ExerciseResult]:
+        """Adds to `repairs` the top-level statements that failed."""
+        results: dict[str, ExerciseResult] = {}
+        wrong: dict[str, Verdict] = {}  # by their own code, whatever credit they were then given
+        with Runner(program, self.nursery) as runner:
+            for name, exercise in self.course.exercises.items():
+                try:
+                    verdict, carried = self._with_credit(exercise, runner, wrong)
+                    diagnosis = verdict.failure and explain(
+                        verdict.failure, self.key, bool(carried)
+                    )
+                    results[name] = verdict.result(exercise, diagnosis, carried, language)
+                except (OSError, Refusal):  # the machine's fault, so the whole run's concern
+                    raise
+                except Exception:
+                    results[name] = ExerciseResult(None, exercise.points)
+                    results[name].fault = traceback.format_exc()
+                    runner.close()
+                results[name].code = program.code(name)
+        if repairs is not None:
+            repairs += runner.load_problems()
+        return results
+
+    def _with_credit(
+        self, exercise: Exercise, runner: Runner, wrong: dict[str, Verdict]
+    ) -> tuple[Verdict, list[str]]:
+        """The best verdict, and the earlier exercises that were taken as right to reach it."""
+        used = self._wrong_and_used(exercise, runner.program, wrong) if self.carry else []
+        retries = self._retries(exercise, runner, used)
+        tried = []
+        if any(isinstance(wrong[name].failure, Runaway) for name in used):
+            tried.append(next(retries))  # first, so as not to wait for the same time-out again
+            if tried[0][0].share == 1 or isinstance(tried[0][0].failure, Runaway):
+                return tried[0]
+        own = self._own(exercise, runner)
+        if own.share == 1:
+            return own, []
+        wrong[exercise.name] = own
+        if not tried or tried[0][0].share < 1:
+            for retry in retries:
+                tried.append(retry)
+                if retry[0].share == 1 or isinstance(retry[0].failure, Runaway):
+                    break
+        best, carried = max(tried, key=lambda retry: retry[0].share, default=(own, []))
+        if best.share < own.share or _same_failure(best, own):
+            return own, []
+        if best.share == 1:
+            del wrong[exercise.name]  # later ones need only the same stand-ins
+        return best, carried
+
+    def _wrong_and_used(
+        self, exercise: Exercise, program: Program, wrong: dict[str, Verdict]
+    ) -> list[str]:
+        if not wrong or not program.started(exercise.name):
+            return []
+        used = program.uses(exercise.name)
+        for name in exercise.also_runs:
+            used |= {name} | program.uses(name)
+        return [name for name in wrong if name in used]
+
+    def _own(self, exercise: Exercise, runner: Runner) -> Verdict:
+        was_used = runner.worker is not None
+        verdict = judge_exercise(exercise.name, runner.asker(exercise), self.key, body_of)
+        if was_used and _may_be_inherited(verdict):
+            runner.close()
+            return self._own(exercise, runner)
+        return verdict
+
+    def _retries(
+        self, exercise: Exercise, runner: Runner, used: list[str]
+    ) -> Iterator[tuple[Verdict, list[str]]]:
+        """With all of `used` replaced, then fewer: the code may make up for one of its mistakes."""
+        subsets = (c for size in range(len(used), 0, -1) for c in combinations(used, size))
+        for replaced in islice(subsets, MOST_RETRIES):
+            with Runner(
+                runner.program, self.nursery, frozenset(replaced), runner.runaways
+            ) as retry:
+                ask = retry.asker(exercise)
+                yield judge_exercise(exercise.name, ask, self.key, body_of), list(replaced)
+
+
+def _may_be_inherited(verdict: Verdict) -> bool:
+    """Whether the failure could come from what an earlier answer did to the worker."""
+    failure = verdict.failure
+    if isinstance(failure, Raised):
+        return failure.mistake in ("exception", "out_of_memory", "endless_recursion", "not_allowed")
+    return failure is not None and failure.mistake == "crash"
+
+
+def _same_failure(one: Verdict, other: Verdict) -> bool:
+    if one.failure is None or other.failure is None:
+        return False
+    same_mistake = one.failure.mistake == other.failure.mistake
+    return (
+        same_mistake
+        and str(one.failure) == str(other.failure)
+        and one.properties == other.properties
+    )

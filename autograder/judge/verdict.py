@@ -1,0 +1,54 @@
+"""Run one exercise's properties on an answer."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..course import Exercise
+from ..display import as_text
+from ..results import Diagnosis, ExerciseResult
+from .diagnosis import name_mistake
+from .failures import Failure
+from .key import Bodies, Key
+from .subject import Ask, Subject
+
+
+@dataclass
+class Verdict:
+    share: float  # of the exercise's points
+    properties: dict[str, bool]
+    failure: Failure | None = None  # the first, with its mistake named if it can be
+
+    def result(
+        self, exercise: Exercise, diagnosis: Diagnosis | None, carried: list[str], language: str
+    ) -> ExerciseResult:
+        # Rounded down, so that a failed property always shows.
+        points = math.floor(self.share * exercise.points * 100 + 1e-6) / 100
+        mistake = diagnosis.mistake if diagnosis else None
+        result = ExerciseResult(
+            points, exercise.points, mistake, "", diagnosis, carried, self.properties
+        )
+        result.message = as_text(result, language)
+        return result
+
+
+def judge_exercise(name: str, ask: Ask, key: Key, bodies: Bodies) -> Verdict:
+    sheet = key.sheets[name]
+    student, reference = Subject(name, ask), key.reference(name)
+    passed = {checked.name: False for checked in sheet.properties}
+    first, presumed = None, None
+    with np.errstate(all="ignore"):
+        for checked in sheet.properties:
+            try:
+                for example in checked.examples:
+                    bodies(checked)(student, reference, **example)
+                passed[checked.name] = True
+            except Failure as failure:
+                failure.inputs = failure.inputs or student.last_inputs
+                if first is None or failure is student.lost:
+                    first, presumed = failure, checked.mistake
+        if first:
+            first.mistake = name_mistake(first, presumed, student, key)
+    earned = sum(checked.weight for checked in sheet.properties if passed[checked.name])
+    return Verdict(earned / sum(checked.weight for checked in sheet.properties), passed, first)

@@ -1,0 +1,1 @@
+"""The self-check that students run: the graded properties, on a public key, with no answers."""

@@ -1,0 +1,53 @@
+"""The self-check of a saved file: `python selfcheck.pyz [FILE]`."""
+
+import argparse
+import io
+import sys
+from pathlib import Path
+
+from ..course import LANGUAGES
+from ..load import Unreadable, load
+from ..results import ExerciseResult
+from ..worker import wire
+from .checker import COURSE, EXERCISES, Checker
+from .report import verdict_page
+
+UNREADABLE = (
+    "Aucun notebook ni fichier .py lisible ici : {0}\nNo readable notebook or .py file here: {0}"
+)
+
+
+def check_file(path: str | Path = ".", language: str | None = None) -> dict[str, ExerciseResult]:
+    checker, _ = _checker(Path(path), language)
+    return {name: checker.result(name) for name in EXERCISES}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Vérifiez votre travail. / Check your work.")
+    parser.add_argument("file", nargs="?", default=".", type=Path)
+    parser.add_argument("--language", choices=LANGUAGES)
+    options = parser.parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    checker, file = _checker(options.file, options.language)
+    print(file, end="\n\n")
+    results = {}
+    for name in EXERCISES:
+        results[name] = result = checker.result(name)
+        if result.mistake != "not_started" and result.diagnosis:
+            blockers = checker.blockers(name, result)
+            print(verdict_page(name, result, blockers, checker.language), end="\n\n")
+    print(checker.summary_page(results))
+
+
+def _checker(path: Path, language: str | None) -> tuple[Checker, str]:
+    """With the file loaded as grading loads it: only what the exercises need is run."""
+    try:
+        work = load(path, COURSE)
+    except (Unreadable, OSError):
+        sys.exit(UNREADABLE.format(path.resolve()))
+    checker = Checker(None, language or work.language)
+    checker.program = work.program
+    for statement in work.program.statements:
+        checker.ask(wire.run_request(statement.source, statement.cell, statement.line))
+    return checker, work.file

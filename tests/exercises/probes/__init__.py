@@ -1,0 +1,47 @@
+"""What runs beside the student's code. It holds no answer, no example and no verdict.
+
+A probe takes the workspace, the exercise's name and plain inputs, and returns plain data.
+"""
+
+from .boosting import (
+    best_stage_by_keyword,
+    best_stage_of,
+    best_stage_spares_model,
+    fitted,
+    fitted_by_keyword,
+    prediction,
+    prediction_after_another,
+    prediction_after_fit,
+    prediction_by_keyword,
+    refitted,
+    stages_once_all_produced,
+)
+from .conditions import accommodating, grading_conditions
+from .functions import call, call_by_keyword, objective, objective_by_keyword, objective_reused
+from .losses import derivatives, loss, loss_by_keyword, loss_with_keyword_option, transformed
+
+__all__ = [
+    "accommodating",
+    "best_stage_by_keyword",
+    "best_stage_of",
+    "best_stage_spares_model",
+    "call",
+    "call_by_keyword",
+    "derivatives",
+    "fitted",
+    "fitted_by_keyword",
+    "grading_conditions",
+    "loss",
+    "loss_by_keyword",
+    "loss_with_keyword_option",
+    "objective",
+    "objective_by_keyword",
+    "objective_reused",
+    "prediction",
+    "prediction_after_another",
+    "prediction_after_fit",
+    "prediction_by_keyword",
+    "refitted",
+    "stages_once_all_produced",
+    "transformed",
+]

@@ -1,0 +1,170 @@
+"""Probes of the booster. Predictions are asked of one whose `f0` and `models` we set."""
+
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from autograder.worker.workspace import NotDefined
+
+from ..probe_loss import probe_loss
+from .arguments import LEARNERS, Plane, invoke, loss_function, numbers
+
+BOOSTER = "FunctionalGradientBoosting"
+MOST_STAGES = 200
+ANY_LOSS, ANY_LEARNER = probe_loss(square=0.5), next(iter(LEARNERS))
+
+
+def _method(booster, name):
+    if not hasattr(booster, name):
+        raise NotDefined(name, name=name)
+    return getattr(booster, name)
+
+
+def fitted(work, exercise, X, y, by_keyword=False, **settings):
+    booster, learner = _construct(work, settings, by_keyword)
+    returned = invoke(_method(booster, exercise), {"X": X, "y": y}, by_keyword)
+    return _inspect(booster, learner, settings, X) | {"returns_self": returned is booster}
+
+
+def refitted(work, exercise, X, y, **settings):
+    """After a first fit to other data, and beside another booster."""
+    booster, learner = _construct(work, settings)
+    other_X, other_y = X[::-1] * 2, y[::-1] * 0.5 - 3
+    _method(booster, exercise)(other_X, other_y)
+    booster.fit(X, y)
+    _construct(work, settings | {"n_iterations": 1})[0].fit(other_X, other_y)
+    return _inspect(booster, learner, settings, X)
+
+
+def _construct(work, settings, by_keyword=False):
+    learner = LEARNERS[settings["base_learner"]]()
+    return invoke(work[BOOSTER], settings | {"base_learner": learner}, by_keyword), learner
+
+
+def _settings_of(learner):
+    """Seeding a copy leaves it the same learner."""
+    plain = (int, float, str, bool, type(None))
+    settings = learner.get_params().items() if hasattr(learner, "get_params") else []
+    kept = {k: v for k, v in settings if isinstance(v, plain) and not k.endswith("random_state")}
+    return type(learner), kept
+
+
+def _inspect(booster, learner, settings, X):
+    names = ["loss_fn", "base_learner", "n_iterations", "learning_rate"]
+    state = {
+        name: numbers(getattr(booster, name, None))
+        for name in ["n_iterations", "learning_rate", "f0", "train_losses"]
+    }
+    wanted = _settings_of(LEARNERS[settings["base_learner"]]())
+    models = getattr(booster, "models", None)
+    models = list(islice(models, MOST_STAGES)) if hasattr(models, "__len__") else None
+    return state | {
+        "absent": [name for name in names if not hasattr(booster, name)],
+        "keeps_learner": _settings_of(getattr(booster, "base_learner", None)) == wanted,
+        "learner_untouched": not hasattr(learner, "seen_") and _settings_of(learner) == wanted,
+        "distinct": len(set(map(id, models or []))) == len(models or []),
+        "models": models and [_inspect_model(model, wanted, X) for model in models],
+    }
+
+
+def _inspect_model(model, wanted, X):
+    if not hasattr(model, "seen_"):
+        return {"copy": False, "fitted": False, "is_learner": type(model) is wanted[0]}
+    now = numbers(model.predict(X))
+    return model.seen_ | {"copy": _settings_of(model) == wanted, "fitted": True, "now": now}
+
+
+def _planted(work, f0, learning_rate, models, loss_fn=ANY_LOSS, fit_like=None):
+    """A booster with this state. A faulty `__init__` or `fit` is not the prediction's fault."""
+    planes = [Plane(weights) for weights in models["weights"].copy()]
+    given = {
+        "loss_fn": loss_function(loss_fn),
+        "base_learner": LEARNERS[ANY_LEARNER](),
+        "n_iterations": len(planes),
+        "learning_rate": learning_rate,
+    }
+    kind = work.names.get(BOOSTER, type(BOOSTER, (), {}))
+    booster = object.__new__(kind)
+    with suppress(Exception):
+        booster.__init__(*given.values())
+    if fit_like is not None:
+        with suppress(Exception):
+            booster.fit(fit_like + 1, np.arange(len(fit_like), dtype=float))
+    losses = [1 / (1 + stage) for stage in range(len(planes) + 1)]
+    for name, value in (given | {"f0": f0, "models": planes, "train_losses": losses}).items():
+        with suppress(AttributeError):  # a read-only property
+            setattr(booster, name, value)
+    return booster
+
+
+def _on_planted(use, work, state, X):
+    """An answer may refuse to predict until its own `fit` has run."""
+    try:
+        return use(_planted(work, **state))
+    except NotImplementedError:
+        raise
+    except Exception:
+        with suppress(Exception):
+            return use(_planted(work, **state, fit_like=X))
+        raise
+
+
+def _predict(booster, exercise, X, stage, by_keyword=False, each=numbers):
+    result = invoke(_method(booster, exercise), {"X": X} | stage, by_keyword)
+    if exercise == "staged_predict" and result is not None:
+        result = [each(prediction) for prediction in islice(result, MOST_STAGES)]
+    return numbers(result)
+
+
+def prediction(
+    work, exercise, f0, learning_rate, models, X, by_keyword=False, each=numbers, **stage
+):
+    state = {"f0": f0, "learning_rate": learning_rate, "models": models}
+    use = partial(_predict, exercise=exercise, X=X, stage=stage, by_keyword=by_keyword, each=each)
+    return _on_planted(use, work, state, X)
+
+
+def prediction_after_fit(work, exercise, f0, learning_rate, models, X, **stage):
+    return _predict(_planted(work, f0, learning_rate, models, fit_like=X), exercise, X, stage)
+
+
+def prediction_after_another(work, exercise, f0, learning_rate, models, X, **stage):
+    """The same booster and the same buffer were first used on other rows."""
+
+    def use(booster):
+        buffer = X + 1
+        _predict(booster, exercise, buffer, stage)
+        _predict(booster, exercise, buffer, dict.fromkeys(stage, 1))
+        buffer[:] = X
+        return _predict(booster, exercise, buffer, stage)
+
+    return _on_planted(use, work, {"f0": f0, "learning_rate": learning_rate, "models": models}, X)
+
+
+def best_stage_of(work, exercise, X_val, y_val, by_keyword=False, **state):
+    def use(model):
+        inputs = {"model": model, "X_val": X_val, "y_val": y_val}
+        return numbers(invoke(work[exercise], inputs, by_keyword))
+
+    return _on_planted(use, work, state, X_val)
+
+
+def best_stage_spares_model(work, exercise, X_val, y_val, **state):
+    def use(model):
+        def public_state():
+            settings = [model.n_iterations, model.learning_rate, model.f0, model.loss_fn]
+            return [*settings, *model.models, *model.train_losses]
+
+        before = public_state()
+        work[exercise](model, X_val, y_val)
+        return public_state() == before
+
+    return _on_planted(use, work, state, X_val)
+
+
+fitted_by_keyword = partial(fitted, by_keyword=True)
+prediction_by_keyword = partial(prediction, by_keyword=True)
+stages_once_all_produced = partial(prediction, each=lambda stage: stage)
+best_stage_by_keyword = partial(best_stage_of, by_keyword=True)

@@ -1,0 +1,61 @@
+"""What the engine asks of the course in a worker."""
+
+import inspect
+import warnings
+from contextlib import contextmanager
+from functools import wraps
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+
+@contextmanager
+def grading_conditions():
+    """The contract's, whatever the submission switched on or off."""
+    jax.config.update("jax_enable_x64", True)
+    with (
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+        jax.debug_nans(False),
+        jax.debug_infs(False),
+        jax.numpy_rank_promotion("allow"),
+    ):
+        yield
+
+
+class _EitherArray(np.ndarray):
+    """Can be written to, like NumPy's, and has JAX's `at`."""
+
+    @property
+    def at(self):
+        return jnp.asarray(self).at
+
+    def block_until_ready(self):
+        return self
+
+
+class _EitherIterable(list):
+    """Can be indexed, and stepped through with `next`."""
+
+    def __next__(self):
+        if not self:
+            raise StopIteration
+        return self.pop(0)
+
+
+def accommodating(stand_in):
+    """The student's later code relies on the kind of result that their own answer gave."""
+
+    def either(result):
+        if inspect.isgenerator(result):
+            return _EitherIterable(result)
+        if (
+            isinstance(result, jax.Array)
+            and not isinstance(result, jax.core.Tracer)
+            and result.ndim
+        ):
+            return np.array(result).view(_EitherArray)
+        return np.float64(result) if type(result) is float else result
+
+    return wraps(stand_in)(lambda *args, **kwargs: either(stand_in(*args, **kwargs)))

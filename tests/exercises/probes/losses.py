@@ -1,0 +1,69 @@
+"""Probes of a loss. `option` is its `delta` or `alpha`, if one is given."""
+
+import jax
+import numpy as np
+
+from .arguments import numbers
+from .tracing import Unsupported, run_traced
+
+
+def _directly(call):
+    """The answer gets its arguments as they are. Only JAX's share of the work is traced."""
+    try:
+        return numbers(run_traced(call))
+    except Exception:  # an answer that cannot be traced may still give right values
+        pass
+    return numbers(call())
+
+
+def _under_jit(function, *arguments):
+    try:
+        return run_traced(function, *arguments)
+    except Unsupported:
+        return jax.jit(function)(*arguments)
+
+
+def loss(work, exercise, y, f_hat, **option):
+    return _directly(lambda: work[exercise](y, f_hat, *option.values()))
+
+
+def loss_with_keyword_option(work, exercise, y, f_hat, **option):
+    return _directly(lambda: work[exercise](y, f_hat, **option))
+
+
+def loss_by_keyword(work, exercise, **inputs):
+    return _directly(lambda: work[exercise](**inputs))
+
+
+def _pulled_back(function):
+    """A function's value, and the derivative of its sum in reverse mode, as `jax.grad` takes it."""
+
+    def both(f):
+        value, pull_back = jax.vjp(function, f)
+        return value, pull_back(jax.numpy.ones_like(value))[0]
+
+    return both
+
+
+def derivatives(work, exercise, y, f_hat, **option):
+    """Value, first and second derivative, under jit and vmap."""
+
+    def at(target, score):
+        first = _pulled_back(lambda f: work[exercise](target, f, *option.values()))
+        slope, pull_back, value = jax.vjp(lambda f: first(f)[::-1], score, has_aux=True)
+        return value, slope, pull_back(np.float64(1))[0]
+
+    return [numbers(part) for part in _under_jit(jax.vmap(at), y, f_hat)]
+
+
+def transformed(work, exercise, y, f_hat, **option):
+    """Value and derivative on whole arrays, in forward mode with y plain, then in reverse."""
+
+    def both_modes(target, score):
+        def answer(labels):
+            return lambda f: work[exercise](labels, f, *option.values())
+
+        forward = jax.jvp(answer(y), (score,), (np.ones_like(f_hat),))
+        return *forward, _pulled_back(answer(target))(score)[1]
+
+    return [numbers(part) for part in _under_jit(both_modes, y, f_hat)]
