@@ -1,11 +1,13 @@
 """What a top-level statement reads, binds and changes, by Python's rules of scope."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+BUILTINS = frozenset(vars(builtins))
 ANY = "*"  # stands for names that only running the code would tell
 
 _NAMESPACES = {"globals", "vars", "locals"}

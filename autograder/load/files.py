@@ -54,7 +54,7 @@ def read_files(path: Path, code_kb: int) -> Files:
         except Unreadable as problem:
             if is_code:
                 files.unreadable[name] = problem
-            elif suffix(name) in (".md", ".txt") and problem.status != "empty_file":
+            elif suffix(name) in (".md", ".txt"):
                 files.opaque.append(name)
     return files
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .documents import clean
 from .effects import Facts, Function, facts_of
 from .lines import FOREIGN_MAGICS, PYTHON_MAGICS, dedent, is_blank, without_magic
-from .recovery import Block, parse, recover
+from .recovery import TOO_DEEP, Block, parse, recover
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _MAIN = re.compile(r"__name__ == '__main__'|'__main__' == __name__")
@@ -23,7 +23,7 @@ class Rank(IntEnum):
 
     STUB = 0
     BROKEN = 1
-    ASIDE = 2  # would not run on import: in a text cell, under a main guard, ...
+    ASIDE = 2  # would not run on import: in a text cell, under %%writefile, ...
     ANSWER = 3
 
 
@@ -122,13 +122,10 @@ def _from_block(block: Block) -> list[Piece]:
     errors = tuple((name, message, line + 1) for name, message, line in block.errors)
     text = "\n".join(dedent(block.original))
     if errors and not block.lines:
-        facts = Facts()
-        if target := re.match(r"(\w+)\s*(?::[^=]*)?=", text):
-            facts.now.binds.add(target[1])
-        source = f"raise SyntaxError({errors[0][1]!r})"
-        return [Piece(source, block.start + 1, facts, ast.Raise, text, Rank.BROKEN, errors=errors)]
+        return [_unrunnable(text, block.start + 1, errors[0][1])]
     tree = parse("\n".join(block.lines))
-    assert isinstance(tree, ast.Module)
+    if isinstance(tree, SyntaxError):
+        return [_unrunnable(text, block.start + 1, tree.msg)]
     pieces = [
         replace(p, indented=block.indented) for p in _split(tree.body, block.lines, block.start)
     ]
@@ -145,6 +142,15 @@ def _from_block(block: Block) -> list[Piece]:
     return [replace(piece, methods=methods)]
 
 
+def _unrunnable(text: str, line: int, message: str) -> Piece:
+    """It still claims the name that it would bind, so that a NameError can be traced to it."""
+    facts = Facts()
+    if target := re.match(r"def (\w+)|(\w++) ?(?::[^=]*)?=", text):
+        facts.now.binds.add(target[1] or target[2])
+    source, errors = f"raise SyntaxError({message!r})", (("", message, line),)
+    return Piece(source, line, facts, ast.Raise, text, Rank.BROKEN, errors=errors)
+
+
 def _split(body: list[ast.stmt], lines: list[str], offset: int) -> Iterator[Piece]:
     for node in body:
         start, source = _segment(node, lines)
@@ -153,6 +159,8 @@ def _split(body: list[ast.stmt], lines: list[str], offset: int) -> Iterator[Piec
             yield from _imports(node, line)
         elif isinstance(node, ast.If) and not node.orelse and _is_main_guard(node):
             yield from (p if p.name else aside(p) for p in _split(node.body, lines, offset))
+        elif inside := _merely_wrapped(node):
+            yield from _split(inside, lines, offset)
         elif (code := _exported_magic(node)) is not None:
             for piece in pieces_of(code).pieces:
                 errors = tuple((name, message, line) for name, message, _ in piece.errors)
@@ -161,7 +169,7 @@ def _split(body: list[ast.stmt], lines: list[str], offset: int) -> Iterator[Piec
             try:
                 yield from _pieces(node, source, line, lines)
             except RecursionError:
-                continue
+                yield _unrunnable(source, line, TOO_DEEP)
 
 
 def _segment(node: ast.stmt, lines: list[str]) -> tuple[int, str]:
@@ -195,6 +203,22 @@ def _is_main_guard(node: ast.If) -> bool:
     sides = [test.left, *test.comparators] if isinstance(test, ast.Compare) else []
     simple = sides and all(isinstance(side, ast.Name | ast.Constant) for side in sides)
     return bool(simple and _MAIN.fullmatch(ast.unparse(test)))
+
+
+def _merely_wrapped(node: ast.stmt) -> list[ast.stmt]:
+    """The body of a block that decides nothing, so that its definitions outlive its experiments."""
+    match node:
+        case ast.If(ast.Constant(always), body) if always:
+            pass
+        case ast.With(items, body) if not any(item.optional_vars for item in items):
+            pass
+        case ast.Try(body, handlers, [], []) if not any(
+            isinstance(step, ast.Import | ast.ImportFrom) for step in body
+        ) and all(isinstance(step, ast.Expr | ast.Pass) for h in handlers for step in h.body):
+            pass
+        case _:
+            return []
+    return body if any(isinstance(step, Function | ast.ClassDef) for step in body) else []
 
 
 def _exported_magic(node: ast.stmt) -> str | None:

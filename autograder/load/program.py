@@ -1,17 +1,17 @@
 """A student's code, reduced to the statements that the exercises need."""
 
-import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from ..course import Course
-from .effects import ANY
+from .effects import ANY, BUILTINS
 from .handout import Handout
 from .pieces import Piece, aside, pieces_of, place
 from .slicing import Dependencies, reach
 from .winners import (
-    BUILTINS,
     ClassMerger,
     drop_losers,
     drop_overwrites,
@@ -237,17 +237,20 @@ class Program:
             self.repairs.append("Ran some statements earlier than written, before their first use.")
 
     def _near_misses(self, pieces: list[Piece]) -> Iterable[str]:
-        """An answer that earns nothing only because of its name or place."""
-        missing = {_letters(e): e for e in self._exercises if not self.started(e)}
+        """Answers that earn nothing only because of their name or their place."""
+        missing = {e.name: e for e in self._exercises.values() if not self.started(e.name)}
+        wanted = [*missing, *(owner for owner in self._owners if not self._writers[owner])]
+        spellings = {name.lower(): name for name in wanted}
         for piece in pieces if missing else []:
-            if piece.rank and piece.kind is ast.FunctionDef and _letters(piece.name) in missing:
-                exercise = self._exercises[missing[_letters(piece.name)]]
-                wanted = ".".join(filter(None, [exercise.method_of, exercise.name]))
-                yield f"{wanted} is not answered, but {piece.place} defines {piece.name}."
-
-
-def _letters(name: str) -> str:
-    return name.lower().replace("_", "").removesuffix("s")
+            if not piece.name or not piece.rank:
+                continue
+            names = re.findall(r"(?m)^[ \t]+def (\w+)", piece.text)
+            nested = [name for name in names if name in missing and not missing[name].method_of]
+            close = get_close_matches(piece.name.lower(), spellings, n=1, cutoff=0.9)
+            if close and piece.name not in self._roots:
+                yield f"{spellings[close[0]]} is not answered: see {piece.name} at {piece.place}."
+            for name in nested:
+                yield f"{name} is not answered: it is inside {piece.name} at {piece.place}."
 
 
 def _by_name(pieces: list[Piece]) -> dict[str, list[Piece]]:

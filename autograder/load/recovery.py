@@ -17,6 +17,7 @@ from .lines import (
 
 MAX_ERRORS = 200  # in one cell; past that, only definitions and imports are looked for
 MAX_DECORATOR_LINES = 30
+TOO_DEEP = "too deeply nested"
 
 _OPENER = re.compile(r"\s*(?:@|(?:async|def|class|if|for|while|with|try|match)\b)")
 _CLAUSE = re.compile(r"\s*(?:else|elif|except|finally)\b")
@@ -24,8 +25,10 @@ _FUNCTION = re.compile(r"\s*(?:(?:async\s+)?def\s+(\w+)|[Dd]\w{1,3} (\w+)\(.*:\s
 _METHOD = re.compile(r"\s*def\s+\w+\s*\(\s*(?:self\b|$)")
 _CLASS = re.compile(r"\s*[Cc]lass\s+(\w+)")
 _RETURN = re.compile(r"\s*(?:return|yield)\b")
+_EXIT = re.compile(r"\s*(?:return|raise)\b")
 _NEW_STATEMENT = re.compile(r"\s*(?!(?:return|yield|else|elif|except|finally)\b)[\w@%!]")
 _WORTH_FINDING = re.compile(r"(?:def|class|import|from) ")
+_RELATIVE_LINE = re.compile(r" \(detected at line \d+\)| on line \d+")
 _LONE_STRING = re.compile(r'''\s*[rR]?("""|\'\'\')(?:(?!\1).)*\1\s*''', re.DOTALL)
 _OPENS_DOCSTRING = re.compile(r"""(?:\)|->.*|class \w+):[ \t]*\n[ \t]+["']{3}\s*\Z""")
 
@@ -51,7 +54,7 @@ def parse(source: str) -> ast.Module | SyntaxError:
     except SyntaxError as error:
         return error
     except (ValueError, RecursionError, MemoryError):
-        return SyntaxError("too deeply nested for Python")
+        return SyntaxError(TOO_DEEP)
 
 
 def recover(lines: list[str]) -> list[Block]:
@@ -108,7 +111,7 @@ def _attempt(lines: list[str], start: int, end: int) -> Block:
     block = Block(start, code, original)
     error = parse("\n".join(code))
     if isinstance(error, SyntaxError):
-        message = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + start), error.msg)
+        message = _RELATIVE_LINE.sub("", error.msg)
         block.errors = [("", message, min(start + max(error.lineno or 1, 1), end) - 1)]
     return block
 
@@ -148,10 +151,13 @@ def _mend_function(lines: list[str], broken: Block, head: int) -> Block:
     block = _attempt(lines, broken.start, end)
     if not block.errors:
         return block
-    line = block.errors[0][2]
-    body = [text for text in lines[head + 1 : line] if not is_blank(text)]
-    if body and _RETURN.match(body[-1]) and depth(lines[line]) < depth(body[0]) == depth(body[-1]):
-        shorter = _attempt(lines, broken.start, line)
+    # After its last `return`, a line that is out of step, or a `def`, starts something else.
+    body = [n for n in range(logical_end(lines, head), end) if not is_blank(lines[n])]
+    exits = [n for n in body if _EXIT.match(lines[n]) and depth(lines[n]) == depth(lines[body[0]])]
+    cut = logical_end(lines, exits[0]) if exits else end
+    rest = next((lines[n] for n in body if n >= cut), "")
+    if rest and (depth(rest) < depth(lines[body[0]]) or _FUNCTION.match(rest)):
+        shorter = _attempt(lines, broken.start, cut)
         return block if shorter.errors else shorter
     return block
 

@@ -1,12 +1,11 @@
 """Find the statements that the exercises depend on, and an order in which they can run."""
 
 import ast
-import builtins
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from .effects import ANY
+from .effects import ANY, BUILTINS
 from .pieces import Piece
 
 Node = TypeVar("Node")
@@ -56,8 +55,8 @@ class Dependencies:
             for name in piece.facts.now.binds:
                 self.later_calls[name] |= piece.facts.later.calls
                 self.definitions[name].append(piece)
-        for index, piece in enumerate(pieces):
-            binds, changes = self._writes(piece)
+        self.writes = [self._writes(piece) for piece in pieces]
+        for index, (binds, changes) in enumerate(self.writes):
             for name in binds:
                 self.binders[name].append(index)
             for name in changes - binds:
@@ -115,30 +114,37 @@ class Dependencies:
     def _providers(self, name: str, position: int) -> list[int]:
         """The statements that give `name` the value that it has at `position`."""
         before = [index for index in self.binders[name] if index < position]
-        if not before and not hasattr(builtins, name):
+        if not before and name not in BUILTINS:
             return self.binders[name] + self.changers[name] + self.binders[ANY]
         last = max((i for i in before if self.pieces[i].kind in _ALWAYS_BIND), default=-1)
         # The last one may fail, so an earlier one runs too unless it is an experiment.
-        binders = [i for i in before if i >= last or self._is_cheap(self.pieces[i])]
+        binders = [i for i in before if i >= last or self._is_cheap(i)]
         # Changes to a value that was since replaced are moot, but a class keeps its methods.
         moot = range(before[0], last) if before and name not in self.exercises else ()
         changers = [i for i in self.changers[name] if i < position and i not in moot]
         return binders + changers + self.binders[ANY]
 
-    def _is_cheap(self, piece: Piece) -> bool:
-        plain = piece.kind in _ALWAYS_BIND and piece.facts.now.reads <= self.modules
-        return plain or piece.is_import or bool(piece.name)
+    def _is_cheap(self, index: int) -> bool:
+        piece = self.pieces[index]
+        if piece.name or piece.is_import or piece.kind not in _ALWAYS_BIND:
+            return bool(piece.name) or piece.is_import
+        if piece.facts.now.binds & self.exercises:
+            return True
+        return not piece.facts.now.invokes & self.exercises and all(
+            name in self.modules or name in self.functions or name in BUILTINS
+            for name in piece.facts.now.reads
+        )
 
     def _ordered(self, chosen: set[int]) -> list[int]:
         order: list[int] = []
         visited: set[int] = set()
-        bound = set(vars(builtins))
+        bound = set(BUILTINS)
         stack = [(index, False) for index in sorted(chosen, reverse=True)]
         while stack:
             index, ready = stack.pop()
             if ready:
                 order.append(index)
-                bound |= self.pieces[index].facts.now.binds
+                bound |= self.writes[index][0]
             elif index not in visited:
                 visited.add(index)
                 stack.append((index, True))
@@ -149,5 +155,7 @@ class Dependencies:
     def _first(self, name: str, reader: int) -> list[int]:
         """What to hoist for a name that is read before it is bound: its cells' work on it."""
         binders = self.binders[name] or (self.binders[ANY] if name != ANY else [])
+        if name not in self.pieces[reader].facts.now.reads:
+            binders = binders[:1]  # it may well be read only later, so disturb as little as can be
         cells = {self.pieces[index].cell for index in binders} - {self.pieces[reader].cell}
         return binders + [i for i in self.changers[name] if self.pieces[i].cell in cells]

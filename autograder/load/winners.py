@@ -1,14 +1,11 @@
 """Settle rival definitions: the last wins, but a stub or a broken one never beats an answer."""
 
 import ast
-import builtins
 import re
 from dataclasses import replace
 
-from .effects import ANY
+from .effects import ANY, BUILTINS
 from .pieces import Piece, Rank, generated, pieces_of
-
-BUILTINS = frozenset(vars(builtins))
 
 _TAKES_SELF = re.compile(r"^def \w+\(\s*self\b", re.MULTILINE)
 _REMEMBER = (

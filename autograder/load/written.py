@@ -33,7 +33,7 @@ class Findings:
 
     lines: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     code: dict[str, str] = field(default_factory=dict)  # typed below a question
-    asked: set[str] = field(default_factory=set)
+    has_questions: bool = False
     left_blank: set[str] = field(default_factory=set)  # its placeholder or its cell is there
     doubtful: set[str] = field(default_factory=set)
     mentioned: set[str] = field(default_factory=set)  # as a label inside another answer
@@ -44,7 +44,7 @@ class Findings:
         return text if text.strip("*_#>`- \t\n") else ""
 
     def may_hide(self, question: str) -> bool:
-        vanished = question in self.asked - self.left_blank
+        vanished = self.has_questions and question not in self.left_blank
         elsewhere = question in self.mentioned or self.stray_words >= STRAY_WORDS
         return vanished or elsewhere or question in self.doubtful or question in self.code
 
@@ -159,13 +159,13 @@ class _Reader:
         """Move to the question that this line opens, or out of the one that it closes."""
         if question and (given or line.startswith("#")) and gist(line).startswith("question"):
             self.current, self.labelled = question, not given
-            self.found.asked.add(question)
+            self.found.has_questions = True
         elif given:
             if line.startswith("#") and gist(line) in self.handout.headings:
                 self.current = ""
         elif question and (self.labelled or not self.current):
             self.current, self.labelled = question, True
-            self.found.asked.add(question)
+            self.found.has_questions = True
         else:
             self.found.mentioned.add(question)
 

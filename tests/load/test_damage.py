@@ -98,11 +98,9 @@ def work_of(tmp_path_factory):
 
 
 def graded(work):
-    """The answers' code, and the statements that are run apart from copies of the class."""
-    statements = {s.source for s in work.program.statements if s.binds}
-    return {e: work.program.code(e) for e in COURSE.exercises}, {
-        source for source in statements if "NotImplementedError" not in source
-    }
+    """The answers' code, and the first line of each statement that is run."""
+    starts = {s.source.split("\n")[0] for s in work.program.statements if s.binds}
+    return {e: work.program.code(e) for e in COURSE.exercises}, starts
 
 
 @pytest.fixture(scope="module")

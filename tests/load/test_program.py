@@ -21,6 +21,11 @@ DOUBLES = {
     "constant corrected": ["K = 1", USES_K, "K = 2"],
     "constant increased": ["K = 1", USES_K, "K += 1"],
     "constant whose rebinding fails": ["K = 2", USES_K, "K = int('two')"],
+    "computed constant whose rebinding fails": [HELPER, "K = helper(1)", USES_K, "K = int('')"],
+    "order that must stay": [
+        "def make():\n    return lambda x: J * K * x\ndouble = make()",
+        "J = 2\nK = J\nJ = 1",
+    ],
     "constant from a loop": ["K = 0\nfor i in range(2):\n    K += 1", USES_K],
     "tuple": ["J, K = 1, 2", USES_K],
     "walrus": ["[K := i for i in range(3)]", USES_K],
@@ -66,6 +71,10 @@ DOUBLES = {
         "def double(x):\n    return mul(2, x)",
     ],
     "in a try": [STUB, "try:\n    def double(x): return 2 * x\nexcept Exception:\n    pass"],
+    "beside an experiment in a try": [
+        "try:\n    experiment()\n    def double(x): return 2 * x\nexcept Exception:\n    print()"
+    ],
+    "beside an experiment in a with": ["with a():\n  def double(x): return 2 * x\n  experiment()"],
     "in an if": [WRONG, "if 1:\n    def double(x): return 2 * x\nelse:\n    double = None"],
     "main guard": [
         STUB,
@@ -265,9 +274,11 @@ def test_uses(cells, exercise, used):
 
 
 def test_an_answer_under_the_wrong_name_or_outside_its_class_is_pointed_out():
-    loaded = program(DOUBLE.replace("double", "Double"), EMPTY_MODEL, FIT)
+    inside = "def main():\n    def triple(x):\n        return 3 * x"
+    loaded = program(DOUBLE.replace("double", "Doubles"), EMPTY_MODEL, FIT, inside)
     assert right(loaded) == set()
     assert loaded.attention == [
-        "double is not answered, but cell 1, line 1 defines Double.",
-        "Model.fit is not answered, but cell 3, line 1 defines fit.",
+        "double is not answered: see Doubles at cell 1, line 1.",
+        "fit is not answered: see fit at cell 3, line 1.",
+        "triple is not answered: it is inside main at cell 4, line 1.",
     ]

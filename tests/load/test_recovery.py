@@ -35,6 +35,7 @@ HARMLESS = {
     "prose": "Voici l'exercice (1 :\n" + DOUBLE + "\nC'est fini !",
     "python 2": DOUBLE + "\nprint 'done'",
     "misplaced line below": DOUBLE + "\n  print(double(1))",
+    "misplaced def below": DOUBLE + "\n    def other(x):\n    return x",
     "stray return below": DOUBLE + "\nreturn 1",
     "await": "await double(1)\n" + DOUBLE,
     "broken block": "if True\n" + indent(DOUBLE, "    "),

@@ -1,6 +1,7 @@
 """Written answers, wherever students type them in the real handout."""
 
 import json
+import re
 import shutil
 import textwrap
 
@@ -19,7 +20,7 @@ from .toy import write
 TEXT = "Un petit pas demande plus d'arbres, mais généralise mieux."
 FOUND = {question: WrittenAnswer(text) for question, text in ANSWERS.items()}
 BLANK = dict.fromkeys(ANSWERS, WrittenAnswer(""))
-PLACEHOLDER = "*Votre réponse ici.*"
+UNSURE = dict.fromkeys(ANSWERS, WrittenAnswer("", unsure=True))
 
 
 def work_of(folder, notebook):
@@ -185,13 +186,18 @@ def test_a_blank_sheet_stays_blank_however_it_is_saved(tmp_path, save):
 def test_the_students_own_labels(tmp_path, label):
     text = "".join(f"{label.format(n)}\n{TEXT}{n}\n\n" for n in (2, 1))
     written = load(write(tmp_path, {"tp.py": SCRIPT, "a.txt": text}), COURSE).written
-    assert written == BLANK | {f"q{n}": WrittenAnswer(f"{TEXT}{n}") for n in (1, 2)}
+    assert written == UNSURE | {f"q{n}": WrittenAnswer(f"{TEXT}{n}") for n in (1, 2)}
+
+
+def test_an_answer_whose_heading_was_deleted_is_doubted(tmp_path):
+    text = re.sub("## Question 2.*", "", sheet())
+    assert load(write(tmp_path, {"tp.py": SCRIPT, "a.md": text}), COURSE).written["q2"].unsure
 
 
 def test_answers_in_a_scripts_comments(tmp_path):
     script = f'# Question 1\n# {TEXT}\n{SCRIPT}# Fin\n"""\nQ2\n{TEXT}\n"""'
     written = load(write(tmp_path, {"tp.py": script}), COURSE).written
-    assert written == BLANK | dict.fromkeys(["q1", "q2"], WrittenAnswer(TEXT))
+    assert written == UNSURE | dict.fromkeys(["q1", "q2"], WrittenAnswer(TEXT))
 
 
 @pytest.mark.parametrize(
@@ -200,7 +206,7 @@ def test_answers_in_a_scripts_comments(tmp_path):
 )
 def test_a_file_that_may_hold_the_answers_raises_doubt(tmp_path, other):
     written = load(write(tmp_path, {"tp.py": SCRIPT, **other}), COURSE).written
-    assert written == dict.fromkeys(ANSWERS, WrittenAnswer("", unsure=True))
+    assert written == UNSURE
 
 
 def test_two_files_that_differ_are_both_shown(tmp_path):
