@@ -31,7 +31,7 @@ def _secrets() -> Iterator[tuple[str, str]]:
     given, hidden = split_solutions(read_reference())
     code = {"a solution line": hidden.splitlines()}
     for path in sorted((SOLUTION / "mistakes").glob("*.py")):
-        code[f"a known mistake of {path.name}"] = _function_lines(path.read_text("utf-8-sig"))
+        code[f"a known mistake of {path.name}"] = _formulas(path.read_text("utf-8-sig"))
     for kind, lines in code.items():
         for line in lines:
             if len(_squeeze(line)) >= SHORTEST_LINE and _squeeze(line) not in _squeeze(given):
@@ -43,14 +43,12 @@ def _secrets() -> Iterator[tuple[str, str]]:
             yield "a model answer or its marking guide", " ".join(sentence.split())
 
 
-def _function_lines(code: str) -> list[str]:
-    """The statements in a module's functions, without their docstrings and signatures."""
+def _formulas(code: str) -> list[str]:
+    """The parts of a module that compute something: not its imports, signatures or docstrings."""
     return [
-        ast.get_source_segment(code, statement) or ""
-        for function in ast.walk(ast.parse(code))
-        if isinstance(function, ast.FunctionDef)
-        for statement in ast.walk(function)
-        if isinstance(statement, ast.Return | ast.Assign | ast.AugAssign)
+        ast.get_source_segment(code, node) or ""
+        for node in ast.walk(ast.parse(code))
+        if isinstance(node, ast.Return | ast.Lambda)
     ]
 
 

@@ -11,7 +11,7 @@ LESSON = SOLUTION / "lesson"
 
 WORDS = {
     "fr": {
-        "exercise": "Exercice {number} : `{name}`",
+        "exercise": "Exercice {number}\u00a0: `{name}`",
         "hint": "Indice",
         "decimal": ",",
         "your_code": "VOTRE CODE ICI",

@@ -68,7 +68,7 @@ if not Path("selfcheck.pyz").exists():
             f"Copy selfcheck.pyz into {Path.cwd()}, then run this cell again.",
         )
     )
-sys.path.insert(0, "selfcheck.pyz")
+sys.path.insert(0, str(Path("selfcheck.pyz").resolve()))
 
 from selfcheck import Checker
 from tp_tools import Experiments, load_dataset, show_table
@@ -77,7 +77,7 @@ check = Checker(globals(), language=tr("fr", "en"))
 experiment = Experiments(check, language=tr("fr", "en"))
 
 # %% text idea
-# %% code data
+# %% code figure_data
 from functools import partial
 
 import matplotlib.pyplot as plt
@@ -481,17 +481,19 @@ TREE_SETTINGS: Any = {"n_estimators": 40, "learning_rate": 0.1, "max_depth": 2, 
 
 
 def compare_objectives(name: str, make_model: Callable[[Any], Any], built_in: str) -> None:
+    def in_numpy(objective: Any) -> Any:
+        return lambda y_true, y_pred: tuple(map(np.array, objective(y_true, y_pred)))
+
     X, visits = load_dataset("rand_hie")
     objectives = {
         tr("quadratique, intégré", "squared, built in"): built_in,
-        "`squared_loss`": make_objective(squared_loss),
-        "`log_cosh_loss`": make_objective(log_cosh_loss, min_hessian=0.5),
+        "`squared_loss`": in_numpy(make_objective(squared_loss)),
+        "`log_cosh_loss`": in_numpy(make_objective(log_cosh_loss, min_hessian=0.5)),
     }
     rows = []
     for label, objective in objectives.items():
-        errors = (
-            make_model(objective).fit(X[:1000], visits[:1000]).predict(X[1000:]) - visits[1000:]
-        )
+        model = make_model(objective).fit(X[:1000], visits[:1000])
+        errors = model.predict(X[1000:]) - visits[1000:]
         rows.append([label, f"{np.sqrt(np.mean(errors**2)):.3f}", f"{np.abs(errors).mean():.3f}"])
     show_table([name, "RMSE", "MAE"], rows)
 
@@ -532,7 +534,7 @@ def use_catboost() -> None:
             # fr: CatBoost maximise : il attend les dérivées de −ℓ, une paire par exemple.
             # en: CatBoost maximises: it expects the derivatives of −ℓ, one pair a sample.
             g, h = self.objective(np.array(targets), np.array(approxes))
-            return list(zip(-np.asarray(g), -np.asarray(h), strict=True))
+            return list(zip(-g, -h, strict=True))
 
     def make_model(objective: Any) -> Any:
         return CatBoostRegressor(
