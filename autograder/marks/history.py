@@ -8,9 +8,10 @@ import json
 from dataclasses import dataclass, replace
 
 from ..course import Course
-from ..results import OK, Result
+from ..results import GRADER_FAULT, OK, ExerciseResult, Result
 from .gradebook import Grade
 
+WAS_READ = (OK, GRADER_FAULT)
 ROUNDING = 0.01  # by how much an automatic mark's share may move when only its maximum changes
 
 
@@ -45,6 +46,12 @@ class Version:
 
 
 History = dict[str, list[Version]]
+
+
+def graded_exercises(result: Result) -> dict[str, ExerciseResult]:
+    """Those with an automatic mark. A fault of the grader in one spares the others."""
+    graded = {name: e for name, e in result.exercises.items() if e.points is not None}
+    return graded if result.status in WAS_READ else {}
 
 
 def from_json(text: str) -> History:
@@ -86,8 +93,8 @@ def current_grade(versions: list[Version], maximum: float) -> Grade:
 
 
 def _code_version(result: Result, name: str) -> Version:
-    exercise = result.exercises.get(name)
-    if exercise is None or exercise.points is None or result.status != OK:
+    exercise = graded_exercises(result).get(name)
+    if exercise is None or exercise.points is None:
         return Version()
     share = exercise.points / exercise.max if exercise.max else 0
     return Version(_as_stored(exercise.code), auto_share=share)
@@ -95,10 +102,10 @@ def _code_version(result: Result, name: str) -> Version:
 
 def _written_version(result: Result, name: str) -> Version:
     answer = result.written.get(name)
-    if answer is None or (result.status != OK and not answer.text.strip()):
+    if answer is None or (result.status not in WAS_READ and not answer.text.strip()):
         return Version()
     if answer.unsure:
-        return Version(_as_stored(answer.text), result.fingerprints.get("submission", ""))
+        return Version(_as_stored(answer.text), result.fingerprints.get("the submission", ""))
     return Version(_as_stored(answer.text), auto_share=None if answer.text.strip() else 0)
 
 

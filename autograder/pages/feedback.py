@@ -3,8 +3,8 @@
 from ..course import LANGUAGES, Course
 from ..display import as_html
 from ..marks import Marks
+from ..marks.history import graded_exercises
 from ..marks.questions import prompts
-from ..results import OK
 from .rendering import TEMPLATES
 
 WORDS = {
@@ -56,11 +56,7 @@ class FeedbackWriter:
 
     def render(self, marks: Marks, language: str) -> str:
         result = marks.result
-        verdicts = {
-            name: as_html(exercise, language)
-            for name, exercise in result.exercises.items()
-            if result.status == OK and exercise.points is not None
-        }
+        verdicts = {name: as_html(e, language) for name, e in graded_exercises(result).items()}
         return TEMPLATES.get_template("feedback.html").render(
             course=self.course,
             marks=marks,

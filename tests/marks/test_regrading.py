@@ -63,8 +63,9 @@ def test_an_unreadable_submission_is_blank_until_marked_by_hand(tmp_path, record
     assert marks_of(tmp_path).total == 4
 
 
-def test_a_fault_in_one_exercise_leaves_it_and_the_total_blank(tmp_path):
-    grade(tmp_path, result(fit=ExerciseResult(None, 6), q1=""))
+@pytest.mark.parametrize("status", ["ok", "grader_fault"])
+def test_a_fault_in_one_exercise_leaves_it_and_the_total_blank(tmp_path, status):
+    grade(tmp_path, result(fit=ExerciseResult(None, 6), q1="", status=status))
     marks = marks_of(tmp_path)
     assert marks.points == {"loss": 4, "fit": None, "q1": 0, "q2": 0}
     assert (marks.total, marks.points_so_far, marks.pending) == (None, None, [])
@@ -123,11 +124,11 @@ def test_each_version_of_an_answer_keeps_its_own_mark(out):
 
 def test_a_mark_given_from_the_file_is_pending_when_the_file_changes(tmp_path):
     unsure = WrittenAnswer("", unsure=True)
-    grade(tmp_path, result(q1=unsure, fingerprints={"submission": "a"}))
+    grade(tmp_path, result(q1=unsure, fingerprints={"the submission": "a"}))
     enter(tmp_path, "q1", 1)
-    grade(tmp_path, result(q1=unsure, fingerprints={"submission": "a", "tests": "new"}))
+    grade(tmp_path, result(q1=unsure, fingerprints={"the submission": "a", "tests": "new"}))
     assert marks_of(tmp_path).pending == []
-    grade(tmp_path, result(q1=unsure, fingerprints={"submission": "b"}))
+    grade(tmp_path, result(q1=unsure, fingerprints={"the submission": "b"}))
     assert marks_of(tmp_path).pending == ["q1"]
 
 

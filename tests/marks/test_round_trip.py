@@ -1,0 +1,111 @@
+"""A TA's whole job, by the real commands: grade, mark, change a test, regrade, export."""
+
+import json
+import shutil
+import subprocess
+import sys
+from zipfile import ZipFile
+
+import pytest
+
+from autograder.course import ASSIGNMENT, ROOT
+from tests.lms import fixtures as lms
+
+from .marking import formgrader, open_submission, type_in
+from .synthetic import read_csv
+
+AUTOGRADER = [sys.executable, "-m", "autograder"]
+ANSWER = "Une somme de droites est une droite."
+CODE = {  # no half in the first, a wrong default in the second
+    "squared_loss": "def squared_loss(y, f_hat):\n    return (y - f_hat) ** 2\n",
+    "leaf_weight": "def leaf_weight(G, H, reg_lambda=2.0):\n    return -G / (H + reg_lambda)\n",
+}
+ADDED_TEST = """
+
+@graded("leaf_weight", weight=15)
+@given(node=some.nodes())
+def test_added_after_marking(student, reference, node):
+    expect_formula(student, reference, node)
+"""
+
+
+def handed_in():
+    notebook = json.loads((ASSIGNMENT / "tp_boosting_fr.ipynb").read_bytes())
+    for cell in notebook["cells"]:
+        cell["source"] = (CODE | {"q1": ANSWER}).get(cell["id"], cell["source"])
+    return {"tp.ipynb": json.dumps(notebook)}
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A copy whose tests can be changed."""
+    for folder in ("autograder", "solution", "tests/exercises", "assignment", "data"):
+        shutil.copytree(ROOT / folder, tmp_path / "project" / folder)
+    for file in ("pyproject.toml", "tests/__init__.py"):
+        shutil.copy(ROOT / file, tmp_path / "project" / file)
+    return tmp_path / "project"
+
+
+@pytest.mark.parametrize(
+    ("files", "rows", "column"),
+    [
+        (lms.moodle_files, lms.moodle_rows, "Note"),
+        (lms.canvas_files, lms.canvas_rows, "TP 3 (501)"),
+    ],
+    ids=["French Moodle", "Canvas"],
+)
+def test_manual_work_reaches_the_lms(page, project, tmp_path, files, rows, column):
+    def run(command, *arguments):
+        command = [*AUTOGRADER, command, "--out", out, *arguments]
+        return subprocess.check_output(command, cwd=project, text=True, timeout=600)
+
+    def her_row():
+        [row] = [row for student, row in read_csv(out / "grades.csv").items() if "4101" in student]
+        return row
+
+    people = [
+        lms.Person(4101, "Étudiante Synthétique", handed_in()),
+        lms.Person(4102, "Étudiante Synthétique", handed_in()),  # nobody reads her answer
+        lms.Person(4103, "Absent Synthétique", {}),
+    ]
+    out = tmp_path / "notes été"
+    download = lms.write_zip(tmp_path / "remises.zip", files(people))
+    worksheet = lms.write_rows(tmp_path / "notes.csv", rows(people, maximum=20))
+
+    run("grade", download)
+    first = her_row()
+    assert (first["status"], first["written"], first["pending"]) == ("ok", "", "q1")
+    assert float(first["squared_loss"]) < 1.75
+
+    mark = [*AUTOGRADER, "mark", "--out", out, "--port", "0", "--no-browser"]
+    with formgrader(mark, cwd=project) as address:
+        open_submission(page, address, "4101")
+        assert ANSWER in page.inner_text("body")
+        type_in(page, "#q1", "1,5")
+        type_in(page, "#q1-comment", "Et les arbres ?")
+        type_in(page, "#squared_loss", "1.75")
+        type_in(page, "#squared_loss-comment", "Il ne manque que le ½.")
+    assert (her_row()["written"], her_row()["squared_loss"]) == ("1.5", "1.75")
+
+    with (project / "tests/exercises/test_5_second_order.py").open("a") as tests:
+        tests.write(ADDED_TEST)
+    assert "leaf_weight" in run("grade", download)
+    leaf_weight = float(her_row()["leaf_weight"])
+    assert float(first["leaf_weight"]) < leaf_weight < 2
+
+    run("export", worksheet)
+    before, after = lms.read_rows(worksheet), lms.read_rows(out / "export" / worksheet.name)
+    at = before[0].index(column)
+    assert float(after[-3][at]) == pytest.approx((1.5 + 1.75 + leaf_weight) / 5, abs=0.0051)
+    after[-3][at] = ""
+    assert after == before
+
+    with ZipFile(out / "export" / "feedback.zip") as archive:
+        [name] = archive.namelist()
+        page.goto((tmp_path / archive.extract(name, tmp_path / "returned")).as_uri())
+    assert "4101" in name
+    for section, texts in {
+        "#q1": ["1,5 / 2,5", ANSWER, "Et les arbres ?"],
+        "#squared_loss": ["1,75 / 2", "Il ne manque que le ½."],
+    }.items():
+        assert all(text in page.inner_text(section) for text in texts)
