@@ -1,12 +1,17 @@
 """Check the labels: `python -m tests.corpus [part of an id]`. A part also lists each verdict."""
 
+import os
 import sys
 
 from . import ANSWERS, HALVES, submission
-from .oracle import violation
 
 
 def main(part: str = "") -> int:
+    # Compiling is most of the cost. XLA reads these flags once, when JAX starts.
+    flags = "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+    os.environ.setdefault("XLA_FLAGS", flags)
+    from .oracle import violation
+
     chosen = [answer for answer in ANSWERS if part in answer.id]
     if not chosen:
         sys.exit(f"No answer's id contains {part!r}.")

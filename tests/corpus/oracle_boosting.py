@@ -129,8 +129,9 @@ def ensembles(student):
             for inputs in (X, X + 1, X[:1], X[:, :1], np.rint(3 * X).astype(int), cancelling):
                 steps = [np.full(len(inputs), f0), *(rate * m.predict(inputs) for m in models)]
                 yield booster, inputs, np.cumsum(steps, axis=0)
-                state = booster.f0, booster.models, booster.n_iterations, booster.learning_rate
-                require(state == (f0, models, count, rate), "predicting changes the booster")
+                state = booster.models, booster.n_iterations, booster.learning_rate
+                kept = np.array_equal(booster.f0, f0) and state == (models, count, rate)
+                require(kept, "predicting changes the booster")
 
 
 def predict_at_stage(student):

@@ -142,7 +142,8 @@ def samples():
 
 def expect_minimiser(probe, y, c):
     what = f"best constant of {probe.name} for {len(y)} y in [{y.min():.6g}, {y.max():.6g}]"
-    require(c is not None and np.shape(c) == (), f"{what}: {c!r:.40} is not a number")
+    is_number = np.shape(c) == () and np.asarray(c).dtype.kind in "if"
+    require(is_number, f"{what}: got {type(c).__name__} of shape {np.shape(c)}, not a number")
     c = float(c)
 
     def slope(point):

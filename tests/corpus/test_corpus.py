@@ -35,7 +35,7 @@ def test_no_answer_or_slug_is_repeated():
     assert len({ast.dump(ast.parse(answer.code)) for answer in ANSWERS}) == len(ANSWERS)
 
 
-@pytest.mark.parametrize("half", HALVES[:1])
+@pytest.mark.parametrize("half", HALVES)
 def test_each_half_covers_every_exercise(half):
     counts = Counter((answer.exercise, answer.right) for answer in ANSWERS if answer.half == half)
     assert min(counts[exercise, right] for exercise in CHECKS for right in (True, False)) >= 3
