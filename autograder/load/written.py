@@ -127,13 +127,13 @@ class _Reader:
         return bool(_STARTS_AS_CODE.match(cell.text)) and is_program(cell.text)
 
     def read_program(self, cell: Cell, is_script: bool) -> None:
-        lines = [line for line in cell.text.split("\n") if gist(line)]
-        for line in lines:
-            if not self.handout.has(line):
-                self.found.mentioned.add(self.label(line)[0])
-        if all(map(self.handout.has, lines)) or (is_script and self.labelled):
+        typed = [
+            line for line in cell.text.split("\n") if gist(line) and not self.handout.has(line)
+        ]
+        self.found.mentioned |= {self.label(line)[0] for line in typed}
+        if is_script and self.labelled:
             self.current = ""
-        elif self.current:
+        elif self.current and typed:
             self.found.code[self.current] = cell.text
 
     def read_text(self, cell: Cell, is_own: bool, is_script: bool) -> None:

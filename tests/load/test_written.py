@@ -90,6 +90,7 @@ PLACES = {
     "new cell below": insert(1, new_cell(TEXT)),
     "new cell above": insert(0, new_cell(TEXT)),
     "after an experiment": insert(1, new_cell("print(1)", "code"), new_cell(TEXT)),
+    "after a moved cell": insert(1, new_cell("import jax", "code"), new_cell(TEXT)),
     "new code cell": insert(1, new_cell(TEXT, "code")),
     "twice": insert(1, new_cell(TEXT), new_cell(TEXT)),
     "in the prompt": append(-1, f"\n\n{TEXT}"),
