@@ -12,6 +12,7 @@ from ..results import GRADER_FAULT, OK, ExerciseResult, Result
 from .gradebook import Grade
 
 WAS_READ = (OK, GRADER_FAULT)
+SUBMISSION = "the submission"  # the fingerprint of the student's files
 ROUNDING = 0.01  # by how much an automatic mark's share may move when only its maximum changes
 
 
@@ -105,7 +106,7 @@ def _written_version(result: Result, name: str) -> Version:
     if answer is None or (result.status not in WAS_READ and not answer.text.strip()):
         return Version()
     if answer.unsure:
-        return Version(_as_stored(answer.text), result.fingerprints.get("the submission", ""))
+        return Version(_as_stored(answer.text), result.fingerprints.get(SUBMISSION, ""))
     return Version(_as_stored(answer.text), auto_share=None if answer.text.strip() else 0)
 
 

@@ -7,7 +7,6 @@ from ..course import ASSIGNMENT, SOLUTION, Course
 
 
 def prompts(course: Course, language: str) -> dict[str, str]:
-    """By question. The first line of a prompt is its heading."""
     handout = ASSIGNMENT / f"{course.name}_{language}.ipynb"
     cells = json.loads(handout.read_bytes())["cells"] if handout.exists() else []
     sources = {cell.get("id"): "".join(cell["source"]) for cell in cells}

@@ -5,7 +5,7 @@ from pathlib import Path
 from ..course import Course
 from ..marks import Marks, read_marks
 from ..store import file_stem, write_file
-from .feedback import FeedbackWriter
+from .feedback import feedback_page
 from .report import report_page
 from .table import grades_csv
 
@@ -14,9 +14,8 @@ def publish(out: Path, course: Course, language: str | None = None) -> dict[str,
     """Write every page. Feedback is in `language`, or else in that of each submission."""
     everyone = read_marks(out, course)
     write_file(out / "grades.csv", grades_csv(course, everyone))
-    writer = FeedbackWriter(course)
     for student, marks in everyone.items():
-        page = writer.render(marks, language or marks.result.language)
+        page = feedback_page(course, marks, language or marks.result.language)
         write_file(out / "feedback" / f"{file_stem(student)}.html", page)
     write_file(out / "report.html", report_page(course, everyone))
     return everyone

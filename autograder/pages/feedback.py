@@ -1,10 +1,9 @@
 """A student's feedback page. It draws on their result and the TA's work, and on nothing secret."""
 
-from ..course import LANGUAGES, Course
+from ..course import Course
 from ..display import as_html
 from ..marks import Marks
 from ..marks.history import graded_exercises
-from ..marks.questions import prompts
 from .rendering import TEMPLATES
 
 WORDS = {
@@ -43,26 +42,13 @@ WORDS = {
 }
 
 
-class FeedbackWriter:
-    def __init__(self, course: Course) -> None:
-        self.course = course
-        self.headings = {
-            language: {
-                name: prompt.strip().partition("\n")[0].lstrip("# ")
-                for name, prompt in prompts(course, language).items()
-            }
-            for language in LANGUAGES
-        }
-
-    def render(self, marks: Marks, language: str) -> str:
-        result = marks.result
-        verdicts = {name: as_html(e, language) for name, e in graded_exercises(result).items()}
-        return TEMPLATES.get_template("feedback.html").render(
-            course=self.course,
-            marks=marks,
-            result=result,
-            verdicts=verdicts,
-            headings=self.headings[language],
-            language=language,
-            words=WORDS[language],
-        )
+def feedback_page(course: Course, marks: Marks, language: str) -> str:
+    graded = graded_exercises(marks.result)
+    return TEMPLATES.get_template("feedback.html").render(
+        course=course,
+        marks=marks,
+        result=marks.result,
+        verdicts={name: as_html(exercise, language) for name, exercise in graded.items()},
+        language=language,
+        words=WORDS[language],
+    )

@@ -94,7 +94,7 @@ def _mistakes(everyone: dict[str, Marks]) -> list[Mistake]:
     found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for student, marks in everyone.items():
         for name, exercise in marks.result.exercises.items():
-            if exercise.mistake and name in marks.points:
+            if exercise.mistake not in (None, "not_started") and name in marks.points:
                 what = exercise.diagnosis.what["en"] if exercise.diagnosis else ""
                 found[name, exercise.mistake][student] = what
     mistakes = [

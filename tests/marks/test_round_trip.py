@@ -9,6 +9,8 @@ from zipfile import ZipFile
 import pytest
 
 from autograder.course import ASSIGNMENT, ROOT
+from autograder.marks.history import SUBMISSION
+from autograder.store import read_results
 from tests.lms import fixtures as lms
 
 from .marking import formgrader, open_submission, type_in
@@ -76,6 +78,7 @@ def test_manual_work_reaches_the_lms(page, project, tmp_path, files, rows, colum
     first = her_row()
     assert (first["status"], first["written"], first["pending"]) == ("ok", "", "q1")
     assert float(first["squared_loss"]) < 1.75
+    assert all(SUBMISSION in result.fingerprints for result in read_results(out).values())
 
     mark = [*AUTOGRADER, "mark", "--out", out, "--port", "0", "--no-browser"]
     with formgrader(mark, cwd=project) as address:
