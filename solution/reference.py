@@ -10,7 +10,7 @@ from typing import Any, Self
 import jax
 import jax.numpy as jnp
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 
 jax.config.update("jax_enable_x64", True)
@@ -101,12 +101,13 @@ def hessians(loss_fn: Loss, y: Array, f_hat: Array) -> Array:
 def best_constant(loss_fn: Loss, y: Array) -> float:
     """argmin_c (1/n) Σ ℓ(y_i, c) ∈ [min y − 20, max y + 20]."""
     ### BEGIN SOLUTION
-    # The loss is convex, so the total pull of the samples on c changes sign at a minimiser.
-    def pull(c: float) -> float:
-        return float(np.sum(pseudo_residuals(loss_fn, y, np.full(len(y), c))))
+    def mean_loss(c: float) -> float:
+        return float(np.mean(loss_fn(y, np.full(len(y), c))))
 
-    # A bracket a little wider than the promise, in case the minimiser is at its very end.
-    return float(brentq(pull, np.min(y) - 21, np.max(y) + 21, maxiter=500))
+    # Narrowing an interval works for any convex loss. Newton's method needs curvature, and
+    # gradient descent a step size: neither suits a loss made of straight pieces.
+    search = minimize_scalar(mean_loss, bounds=(np.min(y) - 20, np.max(y) + 20), method="bounded")
+    return float(search.x)
     ### END SOLUTION
 
 

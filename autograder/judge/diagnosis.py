@@ -58,4 +58,4 @@ def _alike(got: Any, mistaken: Any) -> bool:
     """A mistake that overflows is recognised by overflowing in the same places."""
     if not isinstance(got, np.ndarray):
         return False
-    return agrees(*(np.nan_to_num(v, nan=1e99, posinf=1e99, neginf=1e99) for v in (got, mistaken)))
+    return agrees(*(np.where(np.isfinite(values), values, 1e99) for values in (got, mistaken)))

@@ -10,7 +10,7 @@ from .stand_ins import stand_in_request
 from .subject import Ask
 from .workers import Nursery, Worker
 
-CALLS_AN_EXERCISE = 10  # an exercise, or all top-level code, may use this many calls' time limits
+CALLS_AN_EXERCISE = 20  # an exercise, or all top-level code, may use this many calls' time limits
 
 
 class Runner:

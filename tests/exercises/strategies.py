@@ -149,6 +149,7 @@ def problems(loss_fn=None, learner=TREE, n_iterations=3, rate=rates, X=None, y=s
 SIMPLE_PROBLEM = problem(LOPSIDED, RIDGE, 3, 0.5, X_LINE, Y_SKEWED)
 # Full steps on a steep loss overshoot, so the training loss goes up as well as down.
 OVERSHOOTING = problem(probe_loss(above=30, below=10), TREE, 6, 1.0, X_LINE, Y_SKEWED)
+DISTANT_START = problem(probe_loss(shift=-19.613, soft=1), RIDGE, 1, 0.5, X_LINE, Y_SKEWED / 100)
 LARGE_PROBLEM = problem(QUADRATIC, NEIGHBOURS, 2, 0.25, X_LINE**2, Y_SKEWED * 401.37)
 
 

@@ -42,10 +42,25 @@ def expect_values(student, reference, points, tried):
         raise
 
 
-@graded(*LOSSES, weight=5, draws=1, telling=True)
+@graded(*LOSSES, weight=3, draws=1, telling=True)
 @given(points=some.points(), options=some.options())
 def test_values(student, reference, points, options):
     expect_values(student, reference, points, settings(student.exercise, options, ends=False))
+
+
+@graded(*LOSSES, weight=2, draws=1)
+@given(points=some.points(), options=some.options())
+def test_values_at_the_default(student, reference, points, options):
+    expect_values(student, reference, points, settings(student.exercise, options, ends=False)[:1])
+
+
+@graded(*LOSSES, weight=1, draws=1, mistake="integer_y")
+@given(y=some.integer_arrays(some.N, -2, 3), f_hat=some.arrays(some.N), options=some.options())
+def test_integer_y(student, reference, y, f_hat, options):
+    y = np.concatenate([[0, 1], y[2:]])
+    inputs = {"y": targets(student.exercise, y), "f_hat": f_hat}
+    inputs |= option_of(student.exercise, options)
+    expect_close(student.loss(**inputs), reference.loss(**inputs))
 
 
 @graded(*LOSSES, weight=1, draws=1, mistake="scalar_inputs")
@@ -73,15 +88,6 @@ def test_shapes(student, reference, y, f_hat, options):
     ]:
         inputs = {"y": shaped_y, "f_hat": shaped_f, **option}
         expect_close(student.loss(**inputs), reference.loss(**inputs))
-
-
-@graded(*LOSSES, weight=1, draws=1, mistake="integer_y")
-@given(y=some.integer_arrays(some.N, -2, 3), f_hat=some.arrays(some.N), options=some.options())
-def test_integer_y(student, reference, y, f_hat, options):
-    y = np.concatenate([[0, 1], y[2:]])
-    inputs = {"y": targets(student.exercise, y), "f_hat": f_hat}
-    inputs |= option_of(student.exercise, options)
-    expect_close(student.loss(**inputs), reference.loss(**inputs))
 
 
 @graded(*LOSSES, weight=1, draws=1, mistake="wrong_default")

@@ -2,7 +2,7 @@
 
 from hypothesis import example, given
 
-from autograder.judge.failures import expect_close
+from autograder.judge.failures import Mismatch, agrees, expect_close
 from autograder.judge.properties import graded
 
 from . import strategies as some
@@ -13,7 +13,14 @@ BOTH = ("pseudo_residuals", "hessians")
 
 
 def expect_derivatives(student, reference, **inputs):
-    expect_close(student.call(**inputs), reference.call(**inputs))
+    try:
+        expect_close(student.call(**inputs), reference.call(**inputs))
+    except Mismatch as failure:
+        failure.inputs = inputs
+        other = inputs | {"loss_fn": probe_loss(square=3, wave=1)}
+        if failure.symptom is None and agrees(student.call(**other), failure.got):
+            failure.symptom = "loss_fn_ignored"
+        raise
 
 
 @graded(*BOTH, weight=8, draws=3, telling=True)

@@ -23,6 +23,7 @@ def test_steps(student, reference, problem):
 @graded("fit", weight=5, draws=1)
 @example(problem=some.SIMPLE_PROBLEM)
 @example(problem=some.OVERSHOOTING)
+@example(problem=some.DISTANT_START)
 @given(problem=some.problems())
 def test_start(student, reference, problem):
     expect_start(student.fitted(**problem), reference.fitted(**problem)["f0"], problem)
@@ -40,7 +41,7 @@ def test_train_losses(student, reference, problem):
 @graded("fit", weight=3, draws=1, mistake="any_learner")
 @given(problem=some.problems(learner=some.PIPELINE), tree=st.just(some.OVERSHOOTING))
 def test_fresh_copies(student, reference, problem, tree):
-    for tried in (problem, tree):
+    for tried in (tree, problem):
         fit = student.fitted(**tried)
         models = expect_models(fit, tried)
         expect(fit["learner_untouched"], "learner_modified", "models")

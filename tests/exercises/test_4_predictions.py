@@ -92,6 +92,13 @@ def test_best_stage(student, reference, case):
     expect_best_stage(student, reference, case)
 
 
+@graded("best_stage", mistake="stops_at_first_dip")
+@example(case=some.validation([9, 2, 3, 1], np.zeros(some.N)))
+@given(case=some.level_curves("second dip"))
+def test_every_stage_is_looked_at(student, reference, case):
+    expect_best_stage(student, reference, case)
+
+
 @graded("best_stage", weight=2, draws=3, mistake="tie_not_first")
 @example(case=some.validation([0, 1, 2, 2, 3], np.full(some.N, 2.0)))
 @given(case=some.ties())
@@ -105,13 +112,6 @@ def test_first_of_a_tie(student, reference, case):
 @example(case=some.validation([0, 1, 2, 3], np.ones(some.N)))
 @given(case=some.level_curves("best at start"))
 def test_best_stage_at_the_ends(student, reference, case):
-    expect_best_stage(student, reference, case)
-
-
-@graded("best_stage", mistake="stops_at_first_dip")
-@example(case=some.validation([9, 2, 3, 1], np.zeros(some.N)))
-@given(case=some.level_curves("second dip"))
-def test_every_stage_is_looked_at(student, reference, case):
     expect_best_stage(student, reference, case)
 
 

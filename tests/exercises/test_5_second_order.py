@@ -25,12 +25,18 @@ def expect_formula(student, reference, node):
     expect_close(student.call(**inputs), reference.call(**inputs))
 
 
-@graded(*BOTH, weight=8, draws=12, telling=True)
+@graded(*BOTH, weight=5, draws=12, telling=True)
 @example(node=some.node(2.0, 1.0, -4.0, 3.0, 2.0, 0.5))
 @example(node=some.node(-3.0, 2.0, -3.0, 2.0, 2.0, 1.5))
 @given(node=some.nodes())
 def test_formula(student, reference, node):
     expect_formula(student, reference, node)
+
+
+@graded(*BOTH, weight=4, draws=3, mistake="edge_sums")
+@given(node=some.nodes())
+def test_formula_without_penalties(student, reference, node):
+    expect_formula(student, reference, node | {"reg_lambda": 0.0, "gamma": 0.0})
 
 
 @graded(*BOTH, weight=2, mistake="edge_sums")
@@ -67,14 +73,20 @@ def expect_objective(student, reference, probe, tolerance=1e-6, **inputs):
     expect_shape(got, expected.shape, "pair")
     expect_close(got[0], expected[0], "grad", tolerance, "wrong_gradient")
     expect_close(got[1], expected[1], "hess", tolerance, "wrong_hessian")
-    return got, expected
 
 
-@graded("make_objective", weight=8, telling=True)
+@graded("make_objective", weight=5, telling=True)
 @example(case=some.objective(some.QUADRATIC, 0.5, some.Y_SKEWED, some.X_LINE[:, 0]))
 @given(case=some.objectives())
 def test_objective(student, reference, case):
     expect_objective(student, reference, "objective", **case)
+
+
+@graded("make_objective", weight=4, draws=1)
+@given(case=some.objectives(), loss_fn=some.smooth_losses())
+def test_objective_above_the_floor(student, reference, case, loss_fn):
+    inputs = case | {"loss_fn": loss_fn, "min_hessian": 0.01}
+    expect_objective(student, reference, "objective", **inputs)
 
 
 @graded("make_objective", weight=2, draws=1, mistake="float32_inputs")

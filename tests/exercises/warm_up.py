@@ -31,4 +31,6 @@ def warm_up():
         for probe in (derivatives, transformed):
             probe({"": common_operations}, "", y, y)
         loss = loss_function(probe_loss(square=1))
-        jax.make_jaxpr(jax.vmap(jax.jacrev(jax.jacrev(loss, 1), 1)))(y, y)
+        for derivative in (jax.grad(loss, 1), jax.grad(jax.grad(loss, 1), 1)):
+            for arguments in [(y, y), (y.astype(int), y), (y[:1], y[:1])]:
+                jax.make_jaxpr(jax.vmap(derivative))(*arguments)

@@ -96,19 +96,19 @@ class Plane(RegressorMixin, BaseEstimator):
 
 
 class LeaningQuantile(RegressorMixin, BaseEstimator):
-    """The quantile of y, plus a slope that grows with alpha: two of them cross where x is low."""
+    """The quantile of y, plus a slope that grows with its level: two of them cross where x is low."""
 
-    def __init__(self, alpha, slope):
-        self.alpha = alpha
+    def __init__(self, level, slope):
+        self.level = level
         self.slope = slope
 
     def fit(self, X, y):
-        self.level_, self.centre_ = np.quantile(y, self.alpha), np.mean(np.asarray(X)[:, 0])
+        self.height_, self.centre_ = np.quantile(y, self.level), np.mean(np.asarray(X)[:, 0])
         return self
 
     def predict(self, X):
         x = np.asarray(X)[:, 0] - self.centre_
-        return self.level_ + self.slope * (self.alpha - 0.5) * x
+        return self.height_ + self.slope * (self.level - 0.5) * x
 
 
 BUILDERS = {

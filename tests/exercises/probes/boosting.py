@@ -93,7 +93,8 @@ def _planted(work, f0, learning_rate, models, loss_fn=ANY_LOSS, fit_like=None):
         with suppress(Exception):
             booster.fit(fit_like + 1, np.arange(len(fit_like), dtype=float))
     losses = [1 / (1 + stage) for stage in range(len(planes) + 1)]
-    for name, value in (given | {"f0": f0, "models": planes, "train_losses": losses}).items():
+    learnt = {"f0": np.float64(f0), "models": planes, "train_losses": losses}
+    for name, value in (given | learnt).items():
         with suppress(AttributeError):  # a read-only property
             setattr(booster, name, value)
     return booster

@@ -1,0 +1,52 @@
+"""Grade variants of the reference, on all cores."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+
+from autograder.course import load_course
+from autograder.judge.cached_key import load_key
+from autograder.judge.program import Judge
+from autograder.judge.workers import Nursery
+from autograder.load import program_from_cells
+
+
+def judge_source(nursery, key, source, exercises=None, carry=True, call_seconds=None):
+    """The results of `exercises` (by default all) for a submission that is this one file."""
+    course = load_course()
+    program = program_from_cells([source], course)
+    chosen = {
+        name: replace(exercise, call_seconds=call_seconds or exercise.call_seconds)
+        for name, exercise in course.exercises.items()
+        if exercises is None or name in exercises
+    }
+    return Judge(replace(course, exercises=chosen), key, nursery, carry).judge(program, "en")
+
+
+def with_dependants(source, changed):
+    """The exercises whose marks a change to these could move."""
+    course = load_course()
+    program = program_from_cells([source], course)
+    return [
+        name
+        for name, exercise in course.exercises.items()
+        if {name, *exercise.also_runs, *program.uses(name)} & set(changed)
+    ]
+
+
+_shared = None
+
+
+def in_parallel(function, items, seeds):
+    """`function(nursery, keys, item)` for each item, in order, with a key for each seed."""
+    global _shared
+    course = load_course()
+    with Nursery(course.limits) as nursery:
+        _shared = function, nursery, [load_key(course, seed) for seed in seeds]
+        with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
+            return list(pool.map(_call, items))
+
+
+def _call(item):
+    function, nursery, keys = _shared
+    return function(nursery, keys, item)
