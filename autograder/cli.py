@@ -58,6 +58,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _grade(options: argparse.Namespace) -> None:
+    if sys.platform == "win32":
+        raise Refusal("Grading needs Linux: on Windows, run it under WSL 2.")
     from .grade import grade
 
     path, out = Path(options.path or SUBMISSIONS), options.out or RESULTS

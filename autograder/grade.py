@@ -14,7 +14,7 @@ from .judge.cached_key import fingerprints
 from .judge.workers import Nursery
 from .marks import Marks, sync
 from .pages import publish
-from .results import OK, Result
+from .results import OK, SUBMISSION, Result
 from .store import locked, read_results, save_result
 
 LISTED = 15  # lines of each kind in the summary; the report has them all
@@ -40,7 +40,7 @@ def grade(
     with locked(out):
         results = read_results(out)
         grader = fingerprints(course)
-        basis = {s.student: {"the submission": s.fingerprint(), **grader} for s in submissions}
+        basis = {s.student: {SUBMISSION: s.fingerprint(), **grader} for s in submissions}
         changed = {}
         for submission in submissions:
             old = results.get(submission.student)

@@ -11,6 +11,7 @@ FORMAT = 1
 
 OK = "ok"
 GRADER_FAULT = "grader_fault"
+SUBMISSION = "the submission"  # its entry in `Result.fingerprints`
 
 
 @dataclass

@@ -18,6 +18,7 @@ from .workers import worker_environment
 LIBRARIES = ("hypothesis", "jax", "numpy", "scikit-learn", "scipy")
 KEY_FOLDER = user_cache_path("boosting-tp-autograder")
 KEYS_KEPT = 16
+PUBLIC_SEED = 0  # of the examples that students may see
 
 
 def fingerprints(course: Course) -> dict[str, str]:
@@ -35,7 +36,8 @@ def fingerprints(course: Course) -> dict[str, str]:
 
 
 def load_key(course: Course, seed: int) -> Key:
-    path = KEY_FOLDER / f"{_hash([repr((fingerprints(course), seed)).encode()])}.key"
+    basis = fingerprints(course) | {"the settings": repr([seed, *course.exercises])}
+    path = KEY_FOLDER / f"{_hash([repr(basis).encode()])}.key"
     with suppress(OSError, ValueError):
         return Key.from_bytes(path.read_bytes())
     content = _record_apart(seed)

@@ -18,14 +18,16 @@ def name_mistake(failure: Failure, presumed: str | None, student: Subject, key: 
         mistake = _name_error(failure.error, key)
         if mistake == "not_started" and failure.error.get("function") != student.exercise:
             return "calls_unfinished"
-        return mistake or presumed or "exception"
+        is_vague = mistake is None or key.messages["mistakes"][mistake].get("vague")
+        return (presumed if is_vague else None) or mistake or "exception"
     assert isinstance(failure, Mismatch)
     return _recognise(student, key) or failure.symptom or presumed
 
 
 def _name_error(error: dict[str, Any], key: Key) -> str | None:
     text = f"{' '.join(error['types'])}: {error['message']}"
-    for mistake, entry in key.messages["mistakes"].items():
+    entries = key.messages["mistakes"].items()
+    for mistake, entry in sorted(entries, key=lambda item: "vague" in item[1]):
         in_place = not (entry.get("outside_student_code") and "line" in error)
         if "error" in entry and in_place and re.search(entry["error"], text):
             return str(mistake)

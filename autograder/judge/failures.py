@@ -84,7 +84,13 @@ def expect_close(
     expect_shape(got, np.shape(expected), about)
     if not agrees(got, expected, tolerance):
         symptom = symptom_of(got, np.asarray(expected)) or symptom
+        if not symptom and got.ndim and not np.ptp(got, axis=-1).any() and _varies(expected):
+            symptom = "same_for_all"
         raise Mismatch(about=about, expected=expected, got=got, symptom=symptom)
+
+
+def _varies(values: Any) -> bool:
+    return bool((np.ptp(values, axis=-1) > 1e-3).all())
 
 
 def symptom_of(got: np.ndarray, expected: np.ndarray) -> str | None:
@@ -94,6 +100,8 @@ def symptom_of(got: np.ndarray, expected: np.ndarray) -> str | None:
     fractions = ~is_close(np.round(expected), expected)
     if fractions.sum() > 1 and agrees(got, np.trunc(expected)):
         return "integer_truncation"
+    if got.size > 2 and agrees(np.sort(got, axis=None), np.sort(expected, axis=None)):
+        return "misordered"
     if agrees(got, expected, 1e-3):
         return "single_precision" if (got.astype(np.float32) == got).all() else "imprecise"
     return None

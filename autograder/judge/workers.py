@@ -1,6 +1,7 @@
 """The judge's hold on workers: starting them, bounding their time and disk, and ending them."""
 
 import json
+import math
 import os
 import select
 import shutil
@@ -8,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -44,6 +46,10 @@ CANNOT_CONFINE = (
 )
 
 
+class OutOfTime(Exception):
+    """The run's time is up. That is no fault of the answer at hand."""
+
+
 def worker_environment() -> dict[str, str]:
     return {name: os.environ[name] for name in INHERITED if name in os.environ} | ENVIRONMENT
 
@@ -56,6 +62,7 @@ class Nursery:
         if mode is None:
             raise Refusal(CANNOT_CONFINE)
         self.mode, self.limits = mode, limits
+        self.deadline = math.inf  # on time.monotonic's clock; past it, nothing more is graded
         self.folder = Path(tempfile.mkdtemp(prefix="autograder-"))
         self.control, theirs = socket.socketpair()
         with theirs:
@@ -131,6 +138,8 @@ class Worker:
         received, asleep, start = bytearray(), 0.0, None
         used = 0.0
         while not received.endswith(b"\n"):
+            if time.monotonic() > self.nursery.deadline:
+                raise OutOfTime
             sending = [self.channel] if request else []
             readable, writable, _ = select.select([self.channel], sending, [], TICK)
             if writable:

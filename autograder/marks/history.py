@@ -8,11 +8,10 @@ import json
 from dataclasses import dataclass, replace
 
 from ..course import Course
-from ..results import GRADER_FAULT, OK, ExerciseResult, Result
+from ..results import GRADER_FAULT, OK, SUBMISSION, ExerciseResult, Result
 from .gradebook import Grade
 
 WAS_READ = (OK, GRADER_FAULT)
-SUBMISSION = "the submission"  # the fingerprint of the student's files
 ROUNDING = 0.01  # by how much an automatic mark's share may move when only its maximum changes
 
 

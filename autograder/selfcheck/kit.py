@@ -9,10 +9,9 @@ import zipfile
 from pathlib import Path
 
 from ..course import PACKAGE, PROPERTIES, SOLUTION, load_course
-from ..judge.cached_key import load_key
+from ..judge.cached_key import PUBLIC_SEED, load_key
 from ..judge.key import Key
 
-PUBLIC_SEED = 0
 NAME = "selfcheck"
 KEY = f"{NAME}/key.json"
 ENGINE = """

@@ -2,12 +2,14 @@
 
 import ctypes
 import errno
+import fcntl
 import os
 import resource
 import signal
 import site
 import sys
 import sysconfig
+import termios
 from contextlib import suppress
 from pathlib import Path
 
@@ -118,9 +120,6 @@ def _restrict_files(scratch: Path) -> None:
 
 
 def _restrict_calls(may_write: bool) -> None:
-    import fcntl
-    import termios
-
     from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg, SyscallFilter
 
     calls = SyscallFilter(ERRNO(errno.EPERM))

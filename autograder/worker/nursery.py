@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..course import import_course
-from .confine import confine, strongest_mode
+from .confine import OTHER_USER, confine, strongest_mode
 from .workspace import Workspace
 
 CHANNEL = 3  # a worker's only descriptor, beside /dev/null
@@ -30,7 +30,8 @@ CHANNEL = 3  # a worker's only descriptor, beside /dev/null
 def main(control: socket.socket) -> NoReturn:
     probes = import_course("tests.exercises.probes")
     import_course("tests.exercises.warm_up").warm_up()
-    strongest_mode()  # imports the confinement libraries
+    if strongest_mode() == OTHER_USER:  # which also imports the confinement libraries
+        import matplotlib.pyplot  # noqa: F401  (its import writes, which workers then cannot)
     gc.freeze()  # a collection in a worker would otherwise copy every page
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import jax
 import numpy as np
 from scipy.special import expit
 
@@ -149,6 +150,7 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("first_derivative_only", lambda loss, y, f: -right.pseudo_residuals(loss, y, f)),
         ("gradient_squared", lambda loss, y, f: right.pseudo_residuals(loss, y, f) ** 2),
         ("derivative_in_y", in_y(right.hessians)),
+        ("derivative_in_y", lambda loss, y, f: jax.vmap(jax.grad(jax.grad(loss, 1), 0))(y, f)),
         ("arguments_swapped", swapping(right.hessians)),
         ("arguments_swapped", lambda loss, y, f: right.hessians(loss, f, y)),
         ("derivative_of_mean", lambda loss, y, f: right.hessians(loss, y, f) / len(y)),

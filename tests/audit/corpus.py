@@ -1,10 +1,12 @@
 """How the grader and the self-check do on each labelled answer."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 
 from autograder.course import load_course
+from autograder.judge.cached_key import PUBLIC_SEED
 from autograder.results import ExerciseResult
-from autograder.selfcheck.kit import PUBLIC_SEED
 from tests.corpus import Answer, submission
 
 from .trial import in_parallel, judge_source, with_dependants
@@ -16,6 +18,11 @@ class Outcome:
     graded: ExerciseResult
     self_checked: ExerciseResult
     harmed: list[str]  # other exercises that lost points
+
+    @property
+    def named(self):
+        """Saying only that the code raised names nothing."""
+        return None if self.graded.mistake == "exception" else self.graded.mistake
 
 
 def try_answer(nursery, keys, answer):
@@ -32,3 +39,13 @@ def try_answers(answers, seed=None):
 
 def full(result):
     return result.points == result.max
+
+
+def accepted_names():
+    """For each wrong answer, the mistake ids that describe it truly. No name is never wrong."""
+    names = defaultdict(lambda: {None})
+    for line in Path(__file__).with_name("names.txt").read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            answer, *mistakes = line.split()
+            names[answer].update(mistakes)
+    return names

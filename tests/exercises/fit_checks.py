@@ -9,6 +9,7 @@ from autograder.judge.failures import (
     expect_shape,
     is_close,
     relation,
+    symptom_of,
 )
 
 from .minimum import expect_minimiser
@@ -82,7 +83,7 @@ def expect_steps(fit, problem):
                 "fits_labels": agrees(target, y),
                 "start_forgotten": descends_from(0 * y),
                 "rate_in_targets": agrees(target, rate * expected),
-                relation(target, expected) or "wrong_targets": True,
+                relation(target, expected) or symptom_of(target, expected) or "wrong_targets": True,
             }
         else:
             suspects = {
@@ -91,7 +92,7 @@ def expect_steps(fit, problem):
                 "update_sign": descends_from(stages(fit, problem, -rate)[m]),
                 "not_accumulated": descends_from(path[0] + path[m] - path[m - 1]),
                 "start_forgotten": descends_from(path[m] - path[0]),
-                "wrong_update": True,
+                symptom_of(target, expected) or "wrong_update": True,
             }
         raise Mismatch(
             inputs=problem | {"m": m + 1},

@@ -96,6 +96,8 @@ class Comparison:
             wide = {}
         side = f_hat if self.exercise == BY_LABEL else r
         wide["wrong_on_one_side"] = side * side[wrong][0] > 0
+        if self.exercise != BY_LABEL:
+            wide["not_of_the_residual"] = y != 0
         if name := OPTION.get(self.exercise):
             wide["parameter_misused"] = table[name] != DEFAULT[name]
 
@@ -108,7 +110,11 @@ class Comparison:
             return "inaccurate_far"
         if np.abs(r[wrong]).max() < 0.2:
             return "inaccurate_near_zero"
-        return next((mistake for mistake, region in wide.items() if region[wrong].all()), None)
+        signs = {mistake: region[wrong].all() for mistake, region in wide.items()}
+        if self.about == "value":
+            signs["not_zero_at_zero"] = wrong[expected == 0].any()
+            signs["negative_loss"] = (got[wrong] < 0).any()
+        return next((mistake for mistake, holds in signs.items() if holds), None)
 
 
 def _picture(table, got, expected, at):

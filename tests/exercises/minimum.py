@@ -20,6 +20,11 @@ def is_minimiser(c, known, loss_fn, y, slack=1):
     return bool(np.isfinite(c) and (within_reach or mean_loss(c) <= least + 1e-9 * (1 + least)))
 
 
+def _minimises_swapped(c, loss_fn, y):
+    around = c + np.array([[-1e-3], [0], [1e-3]]) * (1 + np.ptp(y))
+    return evaluate(loss_fn["terms"], around, y).mean(axis=1).argmin() == 1
+
+
 def expect_minimiser(c, known, loss_fn, y, about="value"):
     expect_shape(c, (), about)
     if not is_minimiser(c, known, loss_fn, y):
@@ -28,4 +33,6 @@ def expect_minimiser(c, known, loss_fn, y, about="value"):
             symptom = "not_finite"
         elif is_minimiser(c, known, loss_fn, y, slack=30):
             symptom = "search_too_coarse"
+        elif _minimises_swapped(c, loss_fn, y):
+            symptom = "arguments_swapped"
         raise Mismatch(about=about, expected=round(float(known), 6), got=c, symptom=symptom)

@@ -219,7 +219,7 @@ def level_curves(draw, kind):
     if kind == "second dip":
         levels[1:best] = np.linspace(1.5, 4, best - 1).round(2)
     elif kind == "best at start":
-        levels[0] = 0
+        levels = np.concatenate([[0], 1 + np.abs(np.arange(1, 16) - best) * levels[0]]).round(2)
     elif kind == "close call":
         levels[best - 3] = 1 + 1e-9
     return validation(levels, np.zeros(N))
@@ -272,5 +272,5 @@ SIMPLE_INTERVAL = {
     "make_model": quantile_models(0.0),
     "X": X_LINE,
     "y": floats(0, 20, 40, 60, 80, 100),
-    "X_new": X_LINE[:2],
+    "X_new": X_LINE[:3],
 }

@@ -54,6 +54,15 @@ def test_values_at_the_default(student, reference, points, options):
     expect_values(student, reference, points, settings(student.exercise, options, ends=False)[:1])
 
 
+@graded(*LOSSES, weight=1, draws=1, mistake="wrong_default")
+@given(points=some.points())
+def test_signature(student, reference, points):
+    inputs = arguments(student.exercise, points[::8], {})
+    got, expected = student.loss_by_keyword(**inputs), reference.loss_by_keyword(**inputs)
+    student.expect_unchanged_arguments()
+    expect_close(got, expected)
+
+
 @graded(*LOSSES, weight=1, draws=1, mistake="integer_y")
 @given(y=some.integer_arrays(some.N, -2, 3), f_hat=some.arrays(some.N), options=some.options())
 def test_integer_y(student, reference, y, f_hat, options):
@@ -88,15 +97,6 @@ def test_shapes(student, reference, y, f_hat, options):
     ]:
         inputs = {"y": shaped_y, "f_hat": shaped_f, **option}
         expect_close(student.loss(**inputs), reference.loss(**inputs))
-
-
-@graded(*LOSSES, weight=1, draws=1, mistake="wrong_default")
-@given(points=some.points())
-def test_signature(student, reference, points):
-    inputs = arguments(student.exercise, points[::8], {})
-    got, expected = student.loss_by_keyword(**inputs), reference.loss_by_keyword(**inputs)
-    student.expect_unchanged_arguments()
-    expect_close(got, expected)
 
 
 @graded(*LOSSES, weight=3, draws=1, mistake="extreme_inputs")

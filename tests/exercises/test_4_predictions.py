@@ -92,6 +92,15 @@ def test_best_stage(student, reference, case):
     expect_best_stage(student, reference, case)
 
 
+@graded("best_stage", weight=2, mistake="end_stages")
+@example(case=some.validation([0, 1], np.zeros(some.N)))
+@example(case=some.validation([0, 1, 2, 3], np.full(some.N, 9.0)))
+@example(case=some.validation([0, 1, 2, 3], np.ones(some.N)))
+@given(case=some.level_curves("best at start"))
+def test_best_stage_at_the_ends(student, reference, case):
+    expect_best_stage(student, reference, case)
+
+
 @graded("best_stage", mistake="stops_at_first_dip")
 @example(case=some.validation([9, 2, 3, 1], np.zeros(some.N)))
 @given(case=some.level_curves("second dip"))
@@ -103,15 +112,6 @@ def test_every_stage_is_looked_at(student, reference, case):
 @example(case=some.validation([0, 1, 2, 2, 3], np.full(some.N, 2.0)))
 @given(case=some.ties())
 def test_first_of_a_tie(student, reference, case):
-    expect_best_stage(student, reference, case)
-
-
-@graded("best_stage", weight=2, mistake="end_stages")
-@example(case=some.validation([0, 1], np.zeros(some.N)))
-@example(case=some.validation([0, 1, 2, 3], np.full(some.N, 9.0)))
-@example(case=some.validation([0, 1, 2, 3], np.ones(some.N)))
-@given(case=some.level_curves("best at start"))
-def test_best_stage_at_the_ends(student, reference, case):
     expect_best_stage(student, reference, case)
 
 

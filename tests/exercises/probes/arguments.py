@@ -96,7 +96,7 @@ class Plane(RegressorMixin, BaseEstimator):
 
 
 class LeaningQuantile(RegressorMixin, BaseEstimator):
-    """The quantile of y, plus a slope that grows with its level: two of them cross where x is low."""
+    """The quantile of y, plus a slope that grows with its level, so that two can cross."""
 
     def __init__(self, level, slope):
         self.level = level

@@ -1,0 +1,1 @@
+"""Grading on Gradescope: one submission a container, at each upload."""

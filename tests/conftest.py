@@ -1,0 +1,27 @@
+import pytest
+
+from autograder.course import load_course
+from autograder.judge.cached_key import load_key
+from autograder.judge.workers import Nursery
+from tests.audit.trial import judge_source
+
+
+@pytest.fixture(scope="session")
+def key():
+    return load_key(load_course(), load_course().seed)
+
+
+@pytest.fixture(scope="session")
+def nursery():
+    with Nursery(load_course().limits) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def judge(nursery, key):
+    """Grades a source, on all exercises or on those named."""
+
+    def grade(source, *exercises, **options):
+        return judge_source(nursery, key, source, exercises or None, **options)
+
+    return grade

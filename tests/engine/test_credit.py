@@ -1,0 +1,108 @@
+"""One mistake costs once, and a stand-in gives nothing away."""
+
+import json
+
+import pytest
+
+from autograder.course import load_course
+from autograder.judge.stand_ins import stand_in_request
+from tests.synthetic import IMPORTS, lost, overriding
+
+NEGATED = (
+    "def pseudo_residuals(loss_fn, y, f_hat): return jax.vmap(jax.grad(loss_fn, 1))(y, f_hat)\n"
+)
+OBJECTIVE = ("pseudo_residuals", "hessians", "make_objective")
+
+
+def test_a_later_exercise_earns_what_it_would_have(judge):
+    results = judge(overriding(NEGATED), *OBJECTIVE)
+    assert lost(results) == {"pseudo_residuals": "gradient_not_negated"}
+    assert results["make_objective"].carried == ["pseudo_residuals"]
+    assert "pseudo_residuals" in results["make_objective"].message
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "def log_cosh_quantile_loss(y, f_hat, alpha=0.5, base=log_cosh_loss):",
+        "base = jax.jit(log_cosh_loss)\ndef log_cosh_quantile_loss(y, f_hat, alpha=0.5):",
+    ],
+)
+def test_a_missing_exercise_is_replaced_even_where_it_is_captured_early(judge, use):
+    body = "return base(jnp.where(y > f_hat, alpha, 1 - alpha) * (y - f_hat), 0.0)"
+    source = f"{IMPORTS}{use}\n    {body}"
+    results = judge(source, "log_cosh_loss", "log_cosh_quantile_loss")
+    assert lost(results) == {"log_cosh_loss": "missing"}
+
+
+def test_credit_never_runs_backwards(judge):
+    source = f"""{IMPORTS}
+def absolute_loss(y, f_hat): return 2 * quantile_loss(y, f_hat)
+def quantile_loss(y, f_hat, alpha=0.5):
+    return absolute_loss(y, f_hat) / 2 + (alpha - 0.5) * (y - f_hat)
+"""
+    results = judge(source, "absolute_loss", "quantile_loss")
+    assert lost(results) == {"absolute_loss": "endless_recursion"}
+    assert results["absolute_loss"].points == 0
+
+
+def test_code_that_makes_up_for_one_mistake_is_credited_for_another(judge):
+    source = overriding(f"""{NEGATED}
+def hessians(loss_fn, y, f_hat): return np.ones(len(y))
+def make_objective(loss_fn, min_hessian=1e-6):
+    floored = lambda y, f: np.maximum(hessians(loss_fn, y, f), min_hessian)
+    return lambda y, f: (pseudo_residuals(loss_fn, y, f), floored(y, f))
+""")
+    results = judge(source, *OBJECTIVE)
+    assert (results["make_objective"].points, results["make_objective"].carried) == (
+        4,
+        ["hessians"],
+    )
+
+
+def test_a_stand_in_gives_the_kind_of_result_that_later_code_expects(judge):
+    source = overriding("""
+        def hessians(loss_fn, y, f_hat): return np.ones(len(y))
+        def make_objective(loss_fn, min_hessian=1e-6):
+            def objective(y, f):
+                h = hessians(loss_fn, y, f)
+                h[h < min_hessian] = min_hessian
+                return -pseudo_residuals(loss_fn, y, f), h
+            return objective
+        FunctionalGradientBoosting.staged_predict = lambda self, X: []
+        def best_stage(model, X_val, y_val):
+            stages = model.staged_predict(X_val)
+            return 1 + min(range(len(stages)), key=lambda m: model.loss_fn(y_val, stages[m]).mean())
+    """)
+    results = judge(source, "hessians", "staged_predict", "best_stage", "make_objective")
+    assert list(lost(results)) == ["hessians", "staged_predict"]
+
+
+@pytest.mark.parametrize(
+    "leak", ["raise ValueError(seen)", "print(seen); return np.array([4242.0])"]
+)
+def test_nothing_from_a_retry_reaches_the_student(judge, leak):
+    source = f"""{IMPORTS}
+def split_gain(G_left, H_left, G_right, H_right, reg_lambda=1.0, gamma=0.0):
+    seen = "MARKER" + repr(leaf_weight(G_left, H_left))
+    {leak}
+"""
+    result = judge(source, "leaf_weight", "split_gain")["split_gain"]
+    assert result.carried == ["leaf_weight"]
+    assert (result.diagnosis.got, result.diagnosis.where) == ("", {})
+    assert "MARKER" not in result.message
+    assert "4242" not in result.message
+
+
+@pytest.mark.parametrize("name", load_course().exercises)
+def test_a_stand_in_holds_no_later_exercise(name):
+    order = list(load_course().exercises)
+    source = json.loads(stand_in_request(frozenset([name])))[1]["source"]
+    defined = [other for other in order if f"def {other}(" in source]
+    assert defined[-1] == name
+
+
+def test_an_endless_loop_is_not_waited_for_again_by_what_calls_it(judge):
+    source = overriding("def hessians(loss_fn, y, f_hat):\n    while True: pass")
+    results = judge(source, "hessians", "make_objective", call_seconds=3)
+    assert lost(results) == {"hessians": "timeout"}

@@ -1,0 +1,83 @@
+"""Runaway code costs only the exercise in which it happens."""
+
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from autograder.judge.failures import Runaway
+from autograder.judge.workers import Worker
+from autograder.worker.wire import run_request
+from tests.synthetic import lost, squared_loss_that
+
+from .mishaps import RUNAWAYS
+
+PAIR = ("squared_loss", "absolute_loss")
+
+
+@pytest.mark.parametrize(("action", "mistake"), RUNAWAYS.values(), ids=RUNAWAYS)
+def test_a_runaway_costs_its_own_exercise(judge, nursery, action, mistake):
+    results = judge(squared_loss_that(action), *PAIR, call_seconds=1 if mistake == "timeout" else 8)
+    assert lost(results) == {"squared_loss": mistake}
+    assert results["squared_loss"].points == 0
+    assert list(nursery.folder.iterdir()) == []
+    assert not psutil.wait_procs(psutil.Process(nursery.process.pid).children(), timeout=10)[1]
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        "print('x' * 10**6); import warnings; warnings.warn('careful')",
+        "open('log.txt', 'a').write('called')",
+        "import tempfile; tempfile.NamedTemporaryFile().close()",
+        "import matplotlib.pyplot as plt; plt.show()",
+        "import statistics, scipy.stats, sklearn.svm",
+        "import threading; threading.Timer(600, print).start()",
+        "np.seterr(all='raise'); import warnings; warnings.simplefilter('error')",
+    ],
+)
+def test_harmless_habits_cost_nothing(judge, action):
+    assert lost(judge(squared_loss_that(action), *PAIR)) == {}
+
+
+@pytest.mark.parametrize(
+    ("statement", "mistake"),
+    [
+        ("HALF = next(n for n in iter(int, 1) if n)", "timeout"),
+        ("HALF = os._exit(1)", "crash"),
+        ("HALF = float(input())", "not_allowed"),
+        ("from no_such_module import HALF", "import_failed"),
+    ],
+)
+def test_a_failed_top_level_statement_costs_only_what_needs_it(judge, nursery, statement, mistake):
+    limits = nursery.limits
+    nursery.limits = replace(limits, call_seconds=1)
+    try:
+        results = judge(f"import os\n{statement}\n{squared_loss_that('HALF')}", *PAIR)
+    finally:
+        nursery.limits = limits
+    assert lost(results) == {"squared_loss": mistake}
+
+
+def test_waiting_for_a_core_is_not_counted(nursery):
+    worker = Worker(nursery)
+    core = worker.process.cpu_affinity()[:1]
+    spin = "import time\nend = time.process_time() + {}\nwhile time.process_time() < end: pass"
+    rivals = [subprocess.Popen([sys.executable, "-c", spin.format(3)]) for _ in range(4)]
+    try:
+        for process in [worker.process, *(psutil.Process(rival.pid) for rival in rivals)]:
+            process.cpu_affinity(core)
+        start = time.monotonic()
+        reply, used = worker.ask(run_request(spin.format(0.5)), seconds=1)
+        assert reply == {}
+        assert used < 1 < time.monotonic() - start
+        with pytest.raises(Runaway):
+            worker.ask(run_request(spin.format(5)), seconds=0.2)
+    finally:
+        worker.close()
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
