@@ -76,7 +76,8 @@ def question_heading(question: str) -> str:
 
 def points(amount: float, language: str) -> str:
     number = f"{amount:g}".replace(".", WORDS[language]["decimal"])
-    return f"{number} point" if amount == 1 else f"{number} points"
+    singular = amount < 2 if language == "fr" else amount == 1
+    return f"{number} point" if singular else f"{number} points"
 
 
 def translate(code: str, language: str) -> str:

@@ -367,6 +367,7 @@ def compare_on_validation(models: dict[str, Any]) -> None:
         below.plot(best, valid[best - 1], "ko", label="best_stage")
         below.set(title=f"m = {best} → {valid[best - 1]:.4f}", ylim=(0.004, 0.4))
         below.set_xlabel(tr("étape $m$", "stage $m$"))
+        below.minorticks_off()
     bottom[0].set_ylabel(tr("perte moyenne", "mean loss"))
     bottom[0].legend(fontsize=9)
 
