@@ -3,6 +3,7 @@
 The answers were written from the contract without sight of the grader, and `oracle.py`, which
 shares no code with it, checks every label: `python -m tests.corpus [part of an id]`.
 `first/` is for tuning the grader, `second/` for measuring it on answers that it has not met.
+`third/` looks for its errors: right answers as strange, and wrong ones as slight, as can be.
 
 An answer starts at a line `# --- exercise | right or wrong | slug | One sentence.` It may use
 `jax`, `jnp`, `np` and the other exercises, and imports the rest. Its helpers have names that no
@@ -20,7 +21,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 REFERENCE = HERE.parents[1] / "solution" / "reference.py"
-HALVES = ("first", "second")
+HALVES = ("first", "second", "third")
 CLASS = "FunctionalGradientBoosting"
 METHODS = ("fit", "predict_at_stage", "predict", "staged_predict")
 

@@ -24,7 +24,7 @@ def main(part: str = "") -> int:
             print(f"{'ok' if agrees else 'DISAGREES'} {answer.id}: {found or 'no violation'}")
     for half in HALVES:
         labels = [answer.right for answer in chosen if answer.half == half]
-        print(f"{half} half: {labels.count(True)} right, {labels.count(False)} wrong")
+        print(f"{half}: {labels.count(True)} right, {labels.count(False)} wrong")
     print(f"labels that the oracle disagrees with: {disputed}")
     return int(disputed > 0)
 

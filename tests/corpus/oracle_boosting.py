@@ -90,6 +90,7 @@ def fit(student):
         (squared(), ridge, 2, 0.5, X[:1, :1], y[:1]),
         (LOG_COSH, ridge, 2, 0.5, X[:, :1], 9900 + y),
         (squared(), RecordingTree(random_state=0), 4, 1.0, X, y),  # perfect after one step
+        (squared(), ridge, 2, 0.5, X, 500 * y),
         (squared(scale=10.0), ridge, 3, 1.0, X, y),  # the loss goes up
     ]
     for probe, learner, count, rate, inputs, targets in cases:
@@ -111,6 +112,7 @@ def fit(student):
 def assembled(student, loss, rate, f0, models):
     booster = student.FunctionalGradientBoosting(loss, Ridge(), len(models), rate)
     booster.f0, booster.models = f0, list(models)
+    booster.train_losses = list(range(len(models) + 1))  # the loss may well go up
     return booster
 
 
@@ -147,6 +149,8 @@ def predict(student):
     for booster, X, stages in ensembles(student):
         expect(f"after {len(stages) - 1} models", call(booster.predict, X), stages[-1])
     call(booster.predict, X=X)
+    booster.loss_fn = student.logistic_loss
+    expect("with the submission's logistic loss", call(booster.predict, X), stages[-1])
 
 
 def staged_predict(student):
@@ -155,6 +159,8 @@ def staged_predict(student):
         require(len(got) == len(stages) - 1, f"{len(got)} stages, not {len(stages) - 1}")
         for stage, prediction in enumerate(got, 1):
             expect(f"stage {stage} of {len(got)}, once all are out", prediction, stages[stage])
+    abreast = zip(booster.staged_predict(X), booster.staged_predict(X + 1), strict=True)
+    expect("beside another iteration", [first for first, _ in abreast], stages[1:])
 
 
 def best_stage(student):

@@ -43,6 +43,7 @@ def best_constant(student):
         (LOGISTIC, 1.0 * (np.arange(12) > 0)),
         (LOGISTIC, np.arange(12) % 2),
         (squared(), np.array([2.5])),
+        (squared(), np.arange(150.0)),
         (huber(1.0), np.full(12, -7)),
         (DEAD_ZONE, skewed / 10),
         (huber(0.01), 600 * skewed),

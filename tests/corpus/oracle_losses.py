@@ -72,7 +72,8 @@ LOSSES = {
 def points(labels):
     """y and f_hat over the whole range, with every point where some formula changes."""
     bends = np.outer(SETTINGS["delta"], [1, 0.5, 0.999, 1.001, 1 - 1e-9, 1 + 1e-9]).ravel()
-    sizes = np.concatenate([bends, np.geomspace(1e-9, 1e4, 131), np.arange(0.5, 40), [1e-200]])
+    edges = [1e-200, 7.01, 715.0]  # underflow; the asymptote nearly holds; cosh just overflows
+    sizes = np.concatenate([bends, np.geomspace(1e-9, 1e4, 131), np.arange(0.5, 40), edges])
     line = np.concatenate([sizes, -sizes, [0.0]])
     if labels:
         return np.repeat([0.0, 1.0], len(line)), np.tile(line, 2)

@@ -73,6 +73,7 @@ def make_objective(student):
         (student.make_objective(LOG_COSH.loss, 0.3), LOG_COSH, 0.3),
         (student.make_objective(loss_fn=LOGISTIC.loss, min_hessian=0.0), LOGISTIC, 0.0),
         (student.make_objective(squared().loss, min_hessian=2.0), squared(), 2.0),
+        (student.make_objective(LOG_COSH.loss, 0.0), LOG_COSH, 0.0),
     ]
     for objective, probe, floor in made:
         check_objective(objective, probe, floor, y, f_hat)

@@ -1,7 +1,8 @@
 """The rules common to every exercise, and losses whose derivatives are known in closed form."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import jax.numpy as jnp
 import numpy as np
@@ -136,6 +137,10 @@ def samples():
     yield LOGISTIC, 1.0 * labels, np.zeros(12)
     yield LOGISTIC, labels, np.linspace(-1e4, 1e4, 12)
     yield CAUCHY, y, y
+    yield LOGISTIC, labels, 1.0 * labels
+    yield LOG_COSH, y, np.zeros(12)
+    yield LOG_COSH, *rng.normal(0, 2, (2, 150))
+    yield replace(LOG_COSH, name="a partial", loss=partial(LOG_COSH.loss)), y, f_hat
     for probe in (pinball(0.01), huber(0.01)):
         yield probe, y, y + np.concatenate([near, -near])
 

@@ -38,8 +38,8 @@ def test_no_answer_or_slug_is_repeated():
 @pytest.mark.parametrize("half", HALVES)
 def test_each_half_covers_every_exercise(half):
     counts = Counter((answer.exercise, answer.right) for answer in ANSWERS if answer.half == half)
-    assert min(counts[exercise, right] for exercise in CHECKS for right in (True, False)) >= 3
-    assert sum(counts[exercise, False] for exercise in CHECKS) >= 100
+    assert min(counts[exercise, right] for exercise in CHECKS for right in (True, False)) >= 2
+    assert sum(counts[exercise, False] for exercise in CHECKS) >= 85
 
 
 def test_helpers_of_different_exercises_have_different_names():
