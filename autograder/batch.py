@@ -33,7 +33,7 @@ def grade_all(
     check_confinement(nursery, private)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ProcessPoolExecutor(
-        min(cores or 1, len(submissions) + 1), multiprocessing.get_context("fork"), _join, [judge]
+        min(cores or 1, len(submissions) + 1), multiprocessing.get_context("fork"), _join, (judge,)
     )
     try:
         reference = pool.submit(_check_reference)

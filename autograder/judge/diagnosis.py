@@ -60,4 +60,5 @@ def _alike(got: Any, mistaken: Any) -> bool:
     """A mistake that overflows is recognised by overflowing in the same places."""
     if not isinstance(got, np.ndarray):
         return False
-    return agrees(*(np.where(np.isfinite(values), values, 1e99) for values in (got, mistaken)))
+    got, mistaken = (np.where(np.isfinite(values), values, 1e99) for values in (got, mistaken))
+    return agrees(got, mistaken)

@@ -7,7 +7,6 @@ from itertools import combinations, islice
 from ..course import Course, Exercise, Refusal
 from ..load import Program
 from ..results import ExerciseResult
-from .explain import explain
 from .failures import Raised, Runaway
 from .key import Key
 from .properties import body_of
@@ -34,10 +33,7 @@ class Judge:
             for name, exercise in self.course.exercises.items():
                 try:
                     verdict, carried = self._with_credit(exercise, runner, wrong)
-                    diagnosis = verdict.failure and explain(
-                        verdict.failure, self.key, bool(carried)
-                    )
-                    results[name] = verdict.result(exercise, diagnosis, carried, language)
+                    results[name] = verdict.result(exercise, self.key, language, carried)
                 except (OSError, Refusal):  # the machine's fault, so the whole run's concern
                     raise
                 except Exception:
@@ -58,7 +54,7 @@ class Judge:
         tried = []
         if any(isinstance(wrong[name].failure, Runaway) for name in used):
             tried.append(next(retries))  # first, so as not to wait for the same time-out again
-            if tried[0][0].share == 1 or isinstance(tried[0][0].failure, Runaway):
+            if _is_final(tried[0][0]):
                 return tried[0]
         own = self._own(exercise, runner)
         if own.share == 1:
@@ -67,7 +63,7 @@ class Judge:
         if not tried or tried[0][0].share < 1:
             for retry in retries:
                 tried.append(retry)
-                if retry[0].share == 1 or isinstance(retry[0].failure, Runaway):
+                if _is_final(retry[0]) or _same_failure(retry[0], own):
                     break
         best, carried = max(tried, key=lambda retry: retry[0].share, default=(own, []))
         if best.share < own.share or _same_failure(best, own):
@@ -105,6 +101,10 @@ class Judge:
             ) as retry:
                 ask = retry.asker(exercise)
                 yield judge_exercise(exercise.name, ask, self.key, body_of), list(replaced)
+
+
+def _is_final(verdict: Verdict) -> bool:
+    return verdict.share == 1 or isinstance(verdict.failure, Runaway)
 
 
 def _may_be_inherited(verdict: Verdict) -> bool:

@@ -18,7 +18,7 @@ def record_key(course: Course, seed: int) -> Key:
     drawn = [(module, test, draw_examples(test, seed)) for module, test in graded_tests()]
     sheets = {name: _record_sheet(exercise, drawn) for name, exercise in course.exercises.items()}
     messages: dict[str, Any] = {}
-    for path in (Path(__file__).with_name("messages.toml"), SOLUTION / "mistakes/messages.toml"):
+    for path in (SOLUTION / "mistakes/messages.toml", Path(__file__).with_name("messages.toml")):
         for section, entries in tomllib.loads(path.read_text(encoding="utf-8")).items():
             messages.setdefault(section, {}).update(entries)
     return Key(sheets, messages)
@@ -33,7 +33,8 @@ def in_process(names: dict[str, Any]) -> Ask:
 def _record_sheet(exercise: Exercise, drawn: list[tuple[str, Any, list[dict[str, Any]]]]) -> Sheet:
     names = vars(import_course("solution.reference"))
     reference = Subject(exercise.name, in_process(names))
-    properties, telling = [], {}
+    properties = []
+    telling: dict[bytes, Any] = {}
     for module, test, examples in drawn:
         if exercise.name in test.grading.exercises:
             checked = Property(

@@ -1,14 +1,16 @@
 """Run one exercise's properties on an answer."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..course import Exercise
 from ..display import as_text
-from ..results import Diagnosis, ExerciseResult
+from ..results import ExerciseResult
 from .diagnosis import name_mistake
+from .explain import explain
 from .failures import Failure
 from .key import Bodies, Key
 from .subject import Ask, Subject
@@ -21,13 +23,14 @@ class Verdict:
     failure: Failure | None = None  # the first, with its mistake named if it can be
 
     def result(
-        self, exercise: Exercise, diagnosis: Diagnosis | None, carried: list[str], language: str
+        self, exercise: Exercise, key: Key, language: str, carried: Sequence[str] = ()
     ) -> ExerciseResult:
         # Rounded down, so that a failed property always shows.
         points = math.floor(self.share * exercise.points * 100 + 1e-6) / 100
+        diagnosis = explain(self.failure, key, withhold=bool(carried)) if self.failure else None
         mistake = diagnosis.mistake if diagnosis else None
         result = ExerciseResult(
-            points, exercise.points, mistake, "", diagnosis, carried, self.properties
+            points, exercise.points, mistake, "", diagnosis, list(carried), self.properties
         )
         result.message = as_text(result, language)
         return result

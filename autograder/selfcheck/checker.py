@@ -8,7 +8,6 @@ from importlib import import_module, resources
 from typing import Any
 
 from ..course import Course
-from ..judge.explain import explain
 from ..judge.key import Key, Property
 from ..judge.verdict import judge_exercise
 from ..load import Program, program_from_cells
@@ -65,8 +64,7 @@ class Checker:
         self._passed.pop(exercise, None)
         if verdict.failure is None:
             self._passed[exercise] = self._definition(exercise)
-        diagnosis = verdict.failure and explain(verdict.failure, _key())
-        return verdict.result(COURSE.exercises[exercise], diagnosis, [], self.language)
+        return verdict.result(COURSE.exercises[exercise], _key(), self.language)
 
     def blockers(self, exercise: str, result: ExerciseResult) -> list[str]:
         """The earlier, failing exercises that this failing one calls."""

@@ -20,7 +20,7 @@ ENGINE = """
     judge/subject.py judge/verdict.py selfcheck/__init__.py selfcheck/checker.py selfcheck/saved.py
     selfcheck/report.py
 """
-STAFF_ONLY = ("conftest.py", "strategies.py", "warm_up.py")
+STAFF_ONLY = ("conftest.py", "lazy_compiling.py", "strategies.py", "warm_up.py")
 DRAWING_MODULES = ("hypothesis", "autograder.judge.properties")
 ENTRY_POINTS = {
     "__main__.py": f"from {NAME}.selfcheck.saved import main\n\nmain()\n",

@@ -33,6 +33,7 @@ def main(control: socket.socket) -> NoReturn:
     if strongest_mode() == OTHER_USER:  # which also imports the confinement libraries
         import matplotlib.pyplot  # noqa: F401  (its import writes, which workers then cannot)
     gc.freeze()  # a collection in a worker would otherwise copy every page
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, 1, 1)

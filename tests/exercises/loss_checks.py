@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.judge.failures import Mismatch, expect_shape, is_close, symptom_of
+from autograder.judge.failures import Mismatch, Raised, expect_shape, is_close, symptom_of
 
 OPTION = {
     "huber_loss": "delta",
@@ -21,13 +21,13 @@ def option_of(exercise, choices):
     return {name: value for name, value in choices.items() if name == OPTION.get(exercise)}
 
 
-def settings(exercise, options, ends):
-    """The values of its option to try a loss at: usual ones, or those at the ends of its range."""
+def settings(exercise, options=None):
+    """Its option's default, then the drawn value and another, or else the ends of its range."""
     name = OPTION.get(exercise)
     if name is None:
         return [{}]
-    others = ENDS[name] if ends else [BELOW_DEFAULT[name]]
-    return [{name: value} for value in [DEFAULT[name], options[name], *others]]
+    others = [options[name], BELOW_DEFAULT[name]] if options else ENDS[name]
+    return [{name: value} for value in [DEFAULT[name], *others]]
 
 
 def targets(exercise, y):
@@ -43,6 +43,18 @@ def arguments(exercise, points, option):
     edges = option.get("delta", 1.0) * np.array([1, -1, 0.999, -0.999, 1.001, -1.001])
     y = np.concatenate([targets(exercise, points[:, 0]), np.zeros(len(edges))])
     return {"y": y, "f_hat": np.concatenate([points[:, 1], -edges]), **option}
+
+
+def on_many(probe, inputs):
+    """The probe's result. An error or a wrong shape is shown on three points, if they suffice."""
+    few = {name: value[:3] if np.ndim(value) else value for name, value in inputs.items()}
+    try:
+        got = probe(**inputs)
+        if not isinstance(got, list) and np.shape(got) != inputs["y"].shape:
+            expect_shape(probe(**few), (3,))
+    except Raised:
+        probe(**few)
+    return probe(**inputs)
 
 
 class Comparison:

@@ -6,20 +6,27 @@ They are one family whose terms are data, so that JAX compiles it once for all o
 import numpy as np
 
 TERMS = {
-    "square": "{}*r**2",
-    "soft": "{}*sqrt(0.25 + r**2)",
-    "lean": "{}*r",
-    "above": "{}*max(r, 0)",
-    "below": "{}*max(-r, 0)",
-    "wave": "{}*(1 + sin(r))",
+    "square": "{r}**2",
+    "soft": "jnp.sqrt(0.25 + {r}**2)",
+    "lean": "{r}",
+    "above": "jnp.maximum({r}, 0)",
+    "below": "jnp.maximum(-{r}, 0)",
+    "wave": "(1 + jnp.sin{r})",
 }
 
 
 def probe_loss(gain=1, shift=0, **weights):
-    """A sum of TERMS in r = gain*y + shift - f. Convex without `wave`."""
-    formula = " + ".join(TERMS[term].format(f"{weight:g}") for term, weight in weights.items())
-    target = ("y" if gain == 1 else f"{gain:g}*y") + (f" + {shift:g}" if shift else "")
-    text = f"{formula}, r = {target} - f_hat".replace("+ -", "- ")
+    """A sum of TERMS in r = gain*y + shift - f, with a `text` that a student can paste and run.
+
+    It is convex without `wave`.
+    """
+
+    def times(factor):
+        return "" if factor == 1 else f"{factor:g}*"
+
+    r = f"({times(gain)}y{f' + {shift:g}' if shift else ''} - f)".replace("+ -", "- ")
+    parts = [times(weight) + TERMS[term].format(r=r) for term, weight in weights.items()]
+    text = f"lambda y, f: {' + '.join(parts)}"
     terms = [gain, shift, *(weights.get(term, 0) for term in TERMS)]
     return {"text": text, "terms": np.array(terms, dtype=float)}
 

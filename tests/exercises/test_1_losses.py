@@ -13,7 +13,7 @@ from autograder.judge.failures import (
 from autograder.judge.properties import graded
 
 from . import strategies as some
-from .loss_checks import Comparison, arguments, option_of, settings, targets
+from .loss_checks import Comparison, arguments, on_many, option_of, settings, targets
 
 LOSSES = [
     "squared_loss",
@@ -31,7 +31,7 @@ def expect_values(student, reference, points, tried):
     values = Comparison(student.exercise, "value")
     for option in tried:
         inputs = arguments(student.exercise, points, option)
-        values.add(inputs, student.loss(**inputs), reference.loss(**inputs))
+        values.add(inputs, on_many(student.loss, inputs), reference.loss(**inputs))
     try:
         values.expect_right()
     except Mismatch as failure:
@@ -45,13 +45,13 @@ def expect_values(student, reference, points, tried):
 @graded(*LOSSES, weight=3, draws=1, telling=True)
 @given(points=some.points(), options=some.options())
 def test_values(student, reference, points, options):
-    expect_values(student, reference, points, settings(student.exercise, options, ends=False))
+    expect_values(student, reference, points, settings(student.exercise, options))
 
 
 @graded(*LOSSES, weight=2, draws=1)
 @given(points=some.points(), options=some.options())
 def test_values_at_the_default(student, reference, points, options):
-    expect_values(student, reference, points, settings(student.exercise, options, ends=False)[:1])
+    expect_values(student, reference, points, settings(student.exercise, options)[:1])
 
 
 @graded(*LOSSES, weight=1, draws=1, mistake="wrong_default")
@@ -100,18 +100,18 @@ def test_shapes(student, reference, y, f_hat, options):
 
 
 @graded(*LOSSES, weight=3, draws=1, mistake="extreme_inputs")
-@given(points=some.points(far=True), options=some.options())
-def test_extreme_values(student, reference, points, options):
-    expect_values(student, reference, points, settings(student.exercise, options, ends=True))
+@given(points=some.points(far=True))
+def test_extreme_values(student, reference, points):
+    expect_values(student, reference, points, settings(student.exercise))
 
 
 @graded(*LOSSES, weight=4, draws=1, mistake="wrong_derivative")
-@given(points=some.points(far=True), options=some.options())
-def test_first_derivative(student, reference, points, options):
+@given(points=some.points(far=True))
+def test_first_derivative(student, reference, points):
     values, slopes = Comparison(student.exercise, "value"), Comparison(student.exercise, "gradient")
-    for option in settings(student.exercise, options, ends=True):
+    for option in settings(student.exercise):
         inputs = arguments(student.exercise, points, option)
-        got, expected = student.derivatives(**inputs), reference.derivatives(**inputs)
+        got, expected = on_many(student.derivatives, inputs), reference.derivatives(**inputs)
         values.add(inputs, got[0], expected[0])
         expect_shape(got[1], expected[1].shape, "gradient")
         # At a kink, anything between the two one-sided derivatives.
@@ -125,15 +125,15 @@ def test_first_derivative(student, reference, points, options):
 
 
 @graded(*LOSSES, weight=2, draws=1, mistake="wrong_derivative")
-@given(points=some.points(far=True), options=some.options())
-def test_second_derivative(student, reference, points, options):
+@given(points=some.points(far=True))
+def test_second_derivative(student, reference, points):
     slopes, bends = (
         Comparison(student.exercise, "gradient"),
         Comparison(student.exercise, "hessian"),
     )
-    for option in settings(student.exercise, options, ends=True):
+    for option in settings(student.exercise):
         inputs = arguments(student.exercise, points, option)
-        got, expected = student.derivatives(**inputs), reference.derivatives(**inputs)
+        got, expected = on_many(student.derivatives, inputs), reference.derivatives(**inputs)
         size = np.abs(inputs["y"] - inputs["f_hat"])
         # So close to a junction, rounding decides which side a right answer is on.
         distances = [size, np.abs(inputs["f_hat"]), np.abs(size - option.get("delta", np.inf))]

@@ -64,21 +64,13 @@ def test_returns_self_and_keeps_arguments(student, reference, problem):
 
 
 @graded("fit", weight=2, draws=1)
-@given(problem=some.problems(learner=some.TREE, n_iterations=2))
+@given(problem=some.problems(n_iterations=1))
 def test_names_and_defaults(student, reference, problem):
     expect_steps(student.fitted_by_keyword(**problem), problem)
-    defaults = {"n_iterations": 50, "learning_rate": 0.1}
-    fit = student.fitted_by_keyword(**{k: v for k, v in problem.items() if k not in defaults})
-    for name, default in defaults.items():
-        if name not in fit["absent"]:
-            expect(
-                agrees(fit[name], default),
-                "wrong_default",
-                "attributes",
-                f"{name} = {default}",
-                fit[name],
-            )
-    expect_steps(fit, problem | defaults)
+    settings = student.constructed(loss_fn=problem["loss_fn"], base_learner=problem["base_learner"])
+    for name, default in {"n_iterations": 50, "learning_rate": 0.1}.items():
+        right = name not in settings or agrees(settings[name], default)
+        expect(right, "wrong_default", "attributes", f"{name} = {default}", settings.get(name))
 
 
 @graded("fit", weight=3, draws=1, mistake="state_kept")
@@ -123,10 +115,13 @@ def test_integer_data(student, reference, problem, usual):
 
 @graded("fit", weight=1, draws=1, mistake="one_sample")
 @given(
-    problem=some.problems(st.just(some.QUADRATIC), X=some.arrays((1, 2)), y=some.arrays(1)),
+    problem=some.problems(
+        st.just(some.QUADRATIC), n_iterations=24, X=some.arrays((1, 2)), y=some.arrays(1)
+    ),
     usual=st.just(some.SIMPLE_PROBLEM),
 )
 def test_one_sample(student, reference, problem, usual):
+    """There is nothing left to learn after the start, so any early stop shows too."""
     expect_like_usual(student, reference, problem, usual, "one_sample")
 
 

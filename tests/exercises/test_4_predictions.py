@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from autograder.judge.failures import expect, expect_close
+from autograder.judge.failures import Mismatch, agrees, expect, expect_close, expect_shape
 from autograder.judge.properties import graded
 
 from . import strategies as some
@@ -82,7 +82,10 @@ def test_prediction_signature(student, reference, state, X):
 
 
 def expect_best_stage(student, reference, case):
-    expect_close(student.best_stage_of(**case), reference.best_stage_of(**case))
+    got, expected = student.best_stage_of(**case), reference.best_stage_of(**case)
+    expect_shape(got, ())
+    if not agrees(got, expected):
+        raise Mismatch(expected=f"{expected:g}", got=f"{got:g}")
 
 
 @graded("best_stage", weight=6, draws=6, telling=True)

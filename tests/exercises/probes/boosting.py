@@ -22,6 +22,13 @@ def _method(booster, name):
     return getattr(booster, name)
 
 
+def constructed(work, exercise, **settings):
+    """The numeric arguments that a new booster keeps. Another probe sees to absent ones."""
+    booster, _ = _construct(work, settings)
+    kept = [name for name in ("n_iterations", "learning_rate") if hasattr(booster, name)]
+    return {name: numbers(getattr(booster, name)) for name in kept}
+
+
 def fitted(work, exercise, X, y, by_keyword=False, **settings):
     booster, learner = _construct(work, settings, by_keyword)
     returned = invoke(_method(booster, exercise), {"X": X, "y": y}, by_keyword)

@@ -1,8 +1,9 @@
-"""Trace a function as `jax.jit` does, then run the trace in NumPy.
+"""Run a JAX trace in NumPy. On a few numbers, compiling it would cost ten times more than all else.
 
-For a loss on a few points, compiling costs ten times more than all else. A trace that holds an
-operation not listed here raises Unsupported, and the caller leaves it to JAX.
+A trace that holds an operation not listed here is left to JAX.
 """
+
+from functools import partial
 
 import jax
 import numpy as np
@@ -16,11 +17,28 @@ class Unsupported(Exception):
 
 def _broadcast_in_dim(x, shape, broadcast_dimensions, **_):
     sizes = dict(zip(broadcast_dimensions, x.shape, strict=True))
-    return np.broadcast_to(x.reshape([sizes.get(axis, 1) for axis in range(len(shape))]), shape)
+    return np.full(shape, x.reshape([sizes.get(axis, 1) for axis in range(len(shape))]))
 
 
 def _slice(x, start_indices, limit_indices, strides, **_):
     return x[tuple(map(slice, start_indices, limit_indices, strides or [1] * x.ndim))]
+
+
+def _dynamic_slice(x, *starts, slice_sizes):
+    starts = np.clip(starts, 0, np.subtract(x.shape, slice_sizes))
+    return x[tuple(map(slice, starts, starts + slice_sizes))]
+
+
+def _reshape(x, new_sizes, dimensions, **_):
+    return (x if dimensions is None else x.transpose(dimensions)).reshape(new_sizes)
+
+
+def _iota(shape, dimension, **_):
+    return np.indices(shape)[dimension]
+
+
+def _reduction(reduce):
+    return lambda x, axes, **_: reduce(x, tuple(axes))
 
 
 ELEMENTWISE = {
@@ -29,8 +47,9 @@ ELEMENTWISE = {
     "eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal, "gt": np.greater,
     "ge": np.greater_equal, "and": np.bitwise_and, "or": np.bitwise_or, "not": np.invert,
     "exp": np.exp, "expm1": np.expm1, "log": np.log, "log1p": np.log1p, "sqrt": np.sqrt,
-    "cosh": np.cosh, "sinh": np.sinh, "tanh": np.tanh, "logistic": expit, "div": np.divide,
-    "pow": np.power, "is_finite": np.isfinite, "stop_gradient": np.asarray, "copy": np.asarray,
+    "sin": np.sin, "cos": np.cos, "cosh": np.cosh, "sinh": np.sinh, "tanh": np.tanh,
+    "logistic": expit, "div": np.divide, "pow": np.power, "is_finite": np.isfinite,
+    "stop_gradient": np.asarray, "copy": np.asarray,
     "convert_element_type": np.asarray,  # every result is cast to its declared type
     "select_n": lambda which, *cases: np.choose(which.astype(int), cases),
 }  # fmt: skip
@@ -38,39 +57,69 @@ WITH_OPTIONS = {
     "integer_pow": lambda x, y: x**y,
     "broadcast_in_dim": _broadcast_in_dim,
     "slice": _slice,
-    "squeeze": lambda x, dimensions: np.squeeze(x, dimensions),
+    "dynamic_slice": _dynamic_slice,
+    "reshape": _reshape,
+    "iota": _iota,
+    "transpose": lambda x, permutation: x.transpose(permutation),
+    "squeeze": lambda x, dimensions: x.squeeze(dimensions),
     "concatenate": lambda *parts, dimension: np.concatenate(parts, dimension),
-    "reduce_sum": lambda x, axes, **_: np.sum(x, axes),
+    "stack": lambda *parts, axis: np.stack(parts, axis),
+    "argmin": lambda x, axes, **_: x.argmin(*axes),
+    "reduce_sum": _reduction(np.add.reduce),
+    "reduce_max": _reduction(np.maximum.reduce),
+    "reduce_min": _reduction(np.minimum.reduce),
+    "reduce_and": _reduction(np.logical_and.reduce),
+    "reduce_or": _reduction(np.logical_or.reduce),
 }
 INNER_TRACE = {"jit": "jaxpr", "pjit": "jaxpr", "custom_jvp_call": "call_jaxpr"}
 
 
 def run_traced(function, *arguments):
+    """What `jax.jit(function)(*arguments)` gives. Raises Unsupported."""
     trace, shapes = jax.make_jaxpr(function, return_shape=True)(*arguments)
-    return jax.tree.unflatten(jax.tree.structure(shapes), _run(trace, arguments))
+    return jax.tree.unflatten(jax.tree.structure(shapes), in_numpy(trace)(*arguments))
 
 
-def _run(trace, arguments):
+def in_numpy(trace):
+    """The trace as a function of NumPy arrays, which gives a list of them. Raises Unsupported."""
     program = trace.jaxpr
-    values = dict(
-        zip([*program.constvars, *program.invars], [*trace.consts, *arguments], strict=True)
-    )
+    inputs = [*program.constvars, *program.invars]
+    literals, steps = {}, []
 
-    def read(variable):
-        value = variable.val if isinstance(variable, Literal) else values[variable]
-        if not isinstance(variable.aval.dtype, np.dtype):
-            raise Unsupported(variable.aval.dtype)
-        return np.asarray(value).astype(variable.aval.dtype)
+    def slot(variable):
+        dtype = getattr(variable.aval, "dtype", None)
+        if not isinstance(dtype, np.dtype) or dtype.kind not in "bif":
+            raise Unsupported(variable.aval)
+        if isinstance(variable, Literal):
+            literals[id(variable)] = np.asarray(variable.val, dtype)
+        return id(variable)
+
+    def typed(variables):
+        return [(slot(variable), variable.aval.dtype) for variable in variables]
 
     for step in program.eqns:
-        name, operands = step.primitive.name, [read(variable) for variable in step.invars]
+        name = step.primitive.name
         if name in INNER_TRACE:
-            results = _run(step.params[INNER_TRACE[name]], operands)
-        elif name in ELEMENTWISE:
-            results = [ELEMENTWISE[name](*operands)]
+            operation = in_numpy(step.params[INNER_TRACE[name]])
         elif name in WITH_OPTIONS:
-            results = [WITH_OPTIONS[name](*operands, **step.params)]
+            operation = partial(WITH_OPTIONS[name], **step.params)
+        elif name in ELEMENTWISE:
+            operation = ELEMENTWISE[name]
         else:
             raise Unsupported(name)
-        values.update(zip(step.outvars, results, strict=True))
-    return [read(variable) for variable in program.outvars]
+        steps.append(
+            (operation, name in INNER_TRACE, [*map(slot, step.invars)], typed(step.outvars))
+        )
+    inputs, outputs, constants = typed(inputs), [*map(slot, program.outvars)], trace.consts
+
+    def run(*arguments):
+        values = literals.copy()
+        for (place, dtype), value in zip(inputs, [*constants, *arguments], strict=True):
+            values[place] = np.asarray(value, dtype)
+        for operation, gives_list, operands, results in steps:
+            made = operation(*[values[place] for place in operands])
+            for (place, dtype), value in zip(results, made if gives_list else [made], strict=True):
+                values[place] = np.asarray(value, dtype)
+        return [values[place] for place in outputs]
+
+    return run
