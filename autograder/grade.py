@@ -14,9 +14,11 @@ from .judge.cached_key import fingerprints
 from .judge.workers import Nursery
 from .marks import Marks, sync
 from .pages import publish
-from .results import OK, SUBMISSION, Result
+from .results import GRADER_FAULT, SUBMISSION, Result
 from .store import locked, read_results, save_result
 
+# Statuses whose cause may be gone although the submission looks the same.
+WORTH_RETRYING = (GRADER_FAULT, "damaged_archive", "unreadable", "unreadable_file")
 LISTED = 15  # lines of each kind in the summary; the report has them all
 
 
@@ -44,7 +46,12 @@ def grade(
         changed = {}
         for submission in submissions:
             old = results.get(submission.student)
-            if only or not old or old.status != OK or old.fingerprints != basis[old.student]:
+            if (
+                only
+                or not old
+                or old.status in WORTH_RETRYING
+                or old.fingerprints != basis[old.student]
+            ):
                 changed[submission.student] = submission
             elif _label(old, submission):
                 save_result(out, old)

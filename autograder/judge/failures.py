@@ -98,7 +98,7 @@ def symptom_of(got: np.ndarray, expected: np.ndarray) -> str | None:
     if not np.isfinite(got).all():
         return "not_finite"
     fractions = ~is_close(np.round(expected), expected)
-    if fractions.sum() > 1 and agrees(got, np.trunc(expected)):
+    if fractions.sum() > 1 and got.any() and agrees(got, np.trunc(expected)):
         return "integer_truncation"
     if got.size > 2 and agrees(np.sort(got, axis=None), np.sort(expected, axis=None)):
         return "misordered"

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from ..course import Course, Exercise, Refusal
 from ..load import Program
 from ..results import ExerciseResult
-from .failures import Raised, Runaway
+from .failures import Runaway
 from .key import Key
 from .properties import body_of
 from .runner import Runner
@@ -15,6 +15,8 @@ from .verdict import Verdict, judge_exercise
 from .workers import Nursery
 
 MOST_RETRIES = 8
+# Failures that could come from what an earlier answer did to the worker.
+MAY_BE_INHERITED = ("exception", "out_of_memory", "not_allowed", "crash")
 
 
 class Judge:
@@ -28,11 +30,13 @@ class Judge:
     ) -> dict[str, ExerciseResult]:
         """Adds to `repairs` the top-level statements that failed."""
         results: dict[str, ExerciseResult] = {}
-        wrong: dict[str, Verdict] = {}  # by their own code, whatever credit they were then given
+        wrong: dict[str, Verdict] = {}  # even with credit
         with Runner(program, self.nursery) as runner:
             for name, exercise in self.course.exercises.items():
                 try:
                     verdict, carried = self._with_credit(exercise, runner, wrong)
+                    if verdict.failure:
+                        wrong[name] = verdict
                     results[name] = verdict.result(exercise, self.key, language, carried)
                 except (OSError, Refusal):  # the machine's fault, so the whole run's concern
                     raise
@@ -52,25 +56,20 @@ class Judge:
         used = self._wrong_and_used(exercise, runner.program, wrong) if self.carry else []
         retries = self._retries(exercise, runner, used)
         tried = []
-        if any(isinstance(wrong[name].failure, Runaway) for name in used):
-            tried.append(next(retries))  # first, so as not to wait for the same time-out again
+        if any(wrong[name].mistake == "timeout" for name in used):
+            tried.append(next(retries))  # first, so as not to wait for that time-out again
             if _is_final(tried[0][0]):
-                return tried[0]
+                verdict, carried = tried[0]
+                return verdict, carried if verdict.share else []
         own = self._own(exercise, runner)
         if own.share == 1:
             return own, []
-        wrong[exercise.name] = own
-        if not tried or tried[0][0].share < 1:
-            for retry in retries:
-                tried.append(retry)
-                if _is_final(retry[0]) or _same_failure(retry[0], own):
-                    break
+        for retry in retries:
+            tried.append(retry)
+            if _is_final(retry[0]) or _same_failure(retry[0], own):
+                break
         best, carried = max(tried, key=lambda retry: retry[0].share, default=(own, []))
-        if best.share < own.share or _same_failure(best, own):
-            return own, []
-        if best.share == 1:
-            del wrong[exercise.name]  # later ones need only the same stand-ins
-        return best, carried
+        return (own, []) if best.share < own.share or _same_failure(best, own) else (best, carried)
 
     def _wrong_and_used(
         self, exercise: Exercise, program: Program, wrong: dict[str, Verdict]
@@ -85,7 +84,7 @@ class Judge:
     def _own(self, exercise: Exercise, runner: Runner) -> Verdict:
         was_used = runner.worker is not None
         verdict = judge_exercise(exercise.name, runner.asker(exercise), self.key, body_of)
-        if was_used and _may_be_inherited(verdict):
+        if was_used and verdict.mistake in MAY_BE_INHERITED:
             runner.close()
             return self._own(exercise, runner)
         return verdict
@@ -99,28 +98,14 @@ class Judge:
             with Runner(
                 runner.program, self.nursery, frozenset(replaced), runner.runaways
             ) as retry:
-                ask = retry.asker(exercise)
-                yield judge_exercise(exercise.name, ask, self.key, body_of), list(replaced)
+                verdict = judge_exercise(exercise.name, retry.asker(exercise), self.key, body_of)
+            yield verdict, list(replaced)
 
 
 def _is_final(verdict: Verdict) -> bool:
     return verdict.share == 1 or isinstance(verdict.failure, Runaway)
 
 
-def _may_be_inherited(verdict: Verdict) -> bool:
-    """Whether the failure could come from what an earlier answer did to the worker."""
-    failure = verdict.failure
-    if isinstance(failure, Raised):
-        return failure.mistake in ("exception", "out_of_memory", "endless_recursion", "not_allowed")
-    return failure is not None and failure.mistake == "crash"
-
-
 def _same_failure(one: Verdict, other: Verdict) -> bool:
-    if one.failure is None or other.failure is None:
-        return False
-    same_mistake = one.failure.mistake == other.failure.mistake
-    return (
-        same_mistake
-        and str(one.failure) == str(other.failure)
-        and one.properties == other.properties
-    )
+    first, second = ((v.mistake, str(v.failure), v.properties) for v in (one, other))
+    return first == second

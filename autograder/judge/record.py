@@ -8,6 +8,7 @@ from typing import Any
 
 from ..course import SOLUTION, Course, Exercise, Refusal, import_course, load_course
 from ..worker import wire
+from ..worker.confine import die_with_parent
 from ..worker.workspace import Workspace
 from .key import Key, Property, Sheet, digest
 from .properties import body_of, draw_examples, graded_tests
@@ -66,6 +67,7 @@ def _shared(reference: Subject, request: bytes) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
+    die_with_parent()
     with redirect_stdout(sys.stderr):
         key = record_key(load_course(), int(input()))
     sys.stdout.buffer.write(key.to_bytes())

@@ -20,7 +20,7 @@ def stand_in_request(replaced: frozenset[str]) -> bytes:
             needed |= called & set(order[: order.index(name)])
     source = ast.unparse(ast.Module(shared + [answers[n] for n in order if n in needed], []))
     replaces = [(exercises[name].method_of, name) for name in order if name in replaced]
-    return wire.encode(["stand_in", {"source": source, "replaces": replaces}])
+    return wire.encode(["stand_in", {"source": source, "replaces": replaces, "exercises": order}])
 
 
 @cache

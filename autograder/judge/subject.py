@@ -19,7 +19,7 @@ class Subject:
         self.exercise = exercise
         self.ask = ask
         self.replies: dict[bytes, dict[str, Any]] = {}
-        self.lost: Runaway | None = None  # not worth waiting for twice
+        self.lost: Failure | None = None  # not worth waiting for twice
         self.last_inputs: dict[str, Any] = {}
         self.last_changed: list[str] = []
 
@@ -45,7 +45,9 @@ class Subject:
                 raise
         reply = self.replies[request]
         if "error" in reply:
-            raise Raised(error=reply["error"])
+            raised = Raised(error=reply["error"])
+            self.lost = raised if "RecursionError" in raised.error["types"] else None
+            raise raised
         self.last_changed = reply["changed"]
         return reply["value"]
 

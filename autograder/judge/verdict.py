@@ -22,15 +22,18 @@ class Verdict:
     properties: dict[str, bool]
     failure: Failure | None = None  # the first, with its mistake named if it can be
 
+    @property
+    def mistake(self) -> str | None:
+        return self.failure.mistake if self.failure else None
+
     def result(
         self, exercise: Exercise, key: Key, language: str, carried: Sequence[str] = ()
     ) -> ExerciseResult:
         # Rounded down, so that a failed property always shows.
         points = math.floor(self.share * exercise.points * 100 + 1e-6) / 100
         diagnosis = explain(self.failure, key, withhold=bool(carried)) if self.failure else None
-        mistake = diagnosis.mistake if diagnosis else None
         result = ExerciseResult(
-            points, exercise.points, mistake, "", diagnosis, list(carried), self.properties
+            points, exercise.points, self.mistake, "", diagnosis, list(carried), self.properties
         )
         result.message = as_text(result, language)
         return result

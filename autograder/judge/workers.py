@@ -4,7 +4,7 @@ import json
 import math
 import os
 import select
-import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -18,12 +18,14 @@ import psutil
 
 from ..course import PACKAGE, Limits, Refusal
 from ..worker import wire
-from ..worker.confine import MB, UNCONFINED, strongest_mode
+from ..worker.confine import MB, UNCONFINED, remove_folder, strongest_mode
 from .failures import Runaway
 
 TICK = 0.05  # seconds between looks at a busy worker
 REPLY_BYTES = 8 * MB
 SCRATCH_FILES = 2000
+MOST_THREADS = 1000
+WALL_CLOCK_FACTOR = 60  # times the time limit, however little of a core the worker was given
 ENVIRONMENT = {
     "PYTHONPATH": str(PACKAGE.parent),
     "PYTHONHASHSEED": "0",
@@ -82,9 +84,9 @@ class Nursery:
     def __exit__(self, *_: object) -> None:
         self.control.close()
         with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, 9)
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        remove_folder(self.folder)
 
 
 class Worker:
@@ -131,12 +133,12 @@ class Worker:
         with suppress(psutil.Error):
             self.process.kill()
         self.channel.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        remove_folder(self.scratch)
 
     def _exchange(self, request: bytes, seconds: float) -> tuple[bytes, float]:
         """Time counts while the worker computes or sleeps, not while it waits for a core."""
-        received, asleep, start = bytearray(), 0.0, None
-        used = 0.0
+        received, used, asleep, computed_before = bytearray(), 0.0, 0.0, None
+        backstop = time.monotonic() + WALL_CLOCK_FACTOR * max(seconds, 1)
         while not received.endswith(b"\n"):
             if time.monotonic() > self.nursery.deadline:
                 raise OutOfTime
@@ -144,20 +146,23 @@ class Worker:
             readable, writable, _ = select.select([self.channel], sending, [], TICK)
             if writable:
                 request = request[self.channel.send(request) :]
-            elif readable:
+                continue
+            if readable:
                 chunk = self.channel.recv(2**16)
                 received += chunk
                 if not chunk or len(received) > REPLY_BYTES:
                     raise ValueError("no reply")
-            if not writable and not received.endswith(b"\n"):
+            if self._fills_disk():
+                raise Runaway("fills_disk")
+            if not received.endswith(b"\n"):
+                if self.process.num_threads() > MOST_THREADS:
+                    raise Runaway("too_many_threads")
                 computed = sum(self.process.cpu_times()[:2])
-                start = computed if start is None else start
+                computed_before = computed if computed_before is None else computed_before
                 asleep += TICK * self._is_asleep()
-                used = computed - start + asleep
-                if used > seconds:
+                used = computed - computed_before + asleep
+                if used > seconds or time.monotonic() > backstop:
                     raise Runaway("timeout")
-                if self._fills_disk():
-                    raise Runaway("fills_disk")
         return bytes(received), used
 
     def _is_asleep(self) -> bool:
@@ -170,13 +175,14 @@ class Worker:
         return False
 
     def _fills_disk(self) -> bool:
-        size = 0
-        with suppress(FileNotFoundError):
-            for count, path in enumerate(self.scratch.rglob("*")):
-                size += path.lstat().st_size
-                if count > SCRATCH_FILES or size > self.nursery.limits.scratch_mb * MB:
-                    return True
-        return False
+        folders = [str(self.scratch)]
+        sizes: list[int] = []
+        while folders and len(sizes) <= SCRATCH_FILES:
+            with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    sizes.append(entry.stat().st_size)
+                    folders += [entry.path] if entry.is_dir() else []
+        return len(sizes) > SCRATCH_FILES or sum(sizes) > self.nursery.limits.scratch_mb * MB
 
     def _nursery_ended(self) -> bool:
         return bool(select.select([self.nursery.control], [], [], 0)[0])

@@ -52,6 +52,8 @@ def report_page(course: Course, everyone: dict[str, Marks]) -> str:
         success={
             name: _success([marks.points[name] for marks in everyone.values()], maximum)
             for name, maximum in course_maxima(course).items()
+            # Until all are read, a question's only marks would be the zeros of empty answers.
+            if not any(name in marks.pending for marks in everyone.values())
         },
         mistakes=_mistakes(everyone),
         repairs={s: m.result.repairs for s, m in everyone.items() if m.result.repairs},

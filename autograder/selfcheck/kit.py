@@ -16,6 +16,7 @@ NAME = "selfcheck"
 KEY = f"{NAME}/key.json"
 ENGINE = """
     course.py results.py display.py load/*.py worker/__init__.py worker/wire.py worker/workspace.py
+    worker/stand_in.py
     judge/__init__.py judge/diagnosis.py judge/explain.py judge/failures.py judge/key.py
     judge/subject.py judge/verdict.py selfcheck/__init__.py selfcheck/checker.py selfcheck/saved.py
     selfcheck/report.py

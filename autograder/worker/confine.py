@@ -7,6 +7,8 @@ import os
 import resource
 import signal
 import site
+import stat
+import subprocess
 import sys
 import sysconfig
 import termios
@@ -31,14 +33,14 @@ SYSTEM_FILES = [
 COMPUTING_CALLS = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents getdents64 getcwd chdir fchdir umask poll ppoll select pselect6
+    getdents getdents64 getcwd chdir fchdir poll ppoll select pselect6
     brk mmap munmap mremap mprotect madvise membarrier futex set_robust_list rseq exit exit_group
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend sigaltstack restart_syscall pause
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
     getpid getppid gettid getuid geteuid getgid getegid getrlimit getrandom getcpu sysinfo uname
     sched_yield sched_getaffinity
 """
-WRITING_CALLS = "mkdir mkdirat rmdir unlink unlinkat rename renameat ftruncate"
+WRITING_CALLS = "rmdir unlink unlinkat rename renameat ftruncate"
 CLONE_THREAD, PR_SET_PDEATHSIG = 0x10000, 1
 
 
@@ -61,6 +63,13 @@ def strongest_mode() -> str | None:
 def die_with_parent() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def remove_folder(folder: Path) -> None:
+    try:
+        folder.rmdir()
+    except OSError:  # shutil.rmtree gives up on a tree as deep as a submission can make it
+        subprocess.run(["/bin/rm", "-rf", "--", folder], stderr=subprocess.DEVNULL)
 
 
 def confine(mode: str, scratch: Path, memory_mb: int, scratch_mb: int) -> None:
@@ -131,6 +140,9 @@ def _restrict_calls(may_write: bool) -> None:
         # Only an open for writing may truncate: an older Landlock checks nothing else.
         for access in (os.O_WRONLY, os.O_RDWR) if may_write else ():
             calls.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, access))
+    for name, mode in [("mkdir", 1), ("mkdirat", 2)] if may_write else ():
+        # A folder that its owner cannot list would hide its size from the judge.
+        calls.add_rule(ALLOW, name, Arg(mode, MASKED_EQ, stat.S_IRWXU, stat.S_IRWXU))
     calls.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     calls.add_rule(ERRNO(errno.ENOSYS), "clone3")  # its flags can't be read; libc then uses clone
     for name in ("kill", "tgkill"):

@@ -8,12 +8,10 @@ import gc
 import json
 import os
 import random
-import shutil
 import signal
 import socket
 import sys
 import tempfile
-import threading
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -21,7 +19,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..course import import_course
-from .confine import OTHER_USER, confine, strongest_mode
+from .confine import OTHER_USER, confine, remove_folder, strongest_mode
 from .workspace import Workspace
 
 CHANNEL = 3  # a worker's only descriptor, beside /dev/null
@@ -38,7 +36,7 @@ def main(control: socket.socket) -> NoReturn:
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, 1, 1)
         if not message:  # the judge is gone, perhaps killed before it could tidy up
-            shutil.rmtree(Path.cwd(), ignore_errors=True)
+            remove_folder(Path.cwd())
             os._exit(0)
         if os.fork() == 0:
             os.dup2(descriptors[0], CHANNEL)
@@ -64,7 +62,7 @@ def serve(probes: ModuleType) -> NoReturn:
             random.seed(0)  # an answer that draws at random gets the same marks every time
             np.random.seed(0)
             reply = workspace.reply(request)
-            send(b'{"threads":%d,"reply":%s}' % (threading.active_count(), reply))
+            send(b'{"threads":%d,"reply":%s}' % (len(sys._current_frames()), reply))
     finally:
         os._exit(0)
 

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from . import wire
+from .stand_in import StandIn
 
 MODULE = "submission"
 Reply = dict[str, Any]  # `value` and `changed`, or `error`
@@ -37,7 +38,7 @@ class Workspace:
             names = vars(module)
         self.probes = probes
         self.names = names
-        self.stand_ins: list[tuple[str | None, str, Any]] = []
+        self.stand_ins: list[StandIn] = []
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.names:
@@ -64,12 +65,13 @@ class Workspace:
             self._install_stand_ins()
         return {}
 
-    def stand_in(self, source: str, replaces: list[tuple[str | None, str]]) -> Reply:
+    def stand_in(self, source: str, replaces: list[list[Any]], exercises: list[str]) -> Reply:
         """Keep these (class, name) as `source` defines them, whatever the submission does."""
         private: dict[str, Any] = {"__name__": "stand_in"}
         exec(source, private)
         for owner, name in replaces:
-            self.stand_ins.append((owner, name, self.probes.accommodating(private[name])))
+            right = self.probes.accommodating(private[name])
+            self.stand_ins.append(StandIn(owner, name, right, exercises))
             if owner:
                 self.names.setdefault(owner, private[owner])
         self._install_stand_ins()
@@ -84,11 +86,8 @@ class Workspace:
         return {"value": value, "changed": changed}
 
     def _install_stand_ins(self) -> None:
-        for owner, name, function in self.stand_ins:
-            if owner is None:
-                self.names[name] = function
-            elif isinstance(self.names.get(owner), type):
-                setattr(self.names[owner], name, function)
+        for stand_in in self.stand_ins:
+            stand_in.install(self.names)
 
     def _describe(self, error: BaseException) -> dict[str, Any]:
         """The error as the student should see it: at their own line, with none of our frames."""
@@ -100,7 +99,7 @@ class Workspace:
         message = str(error).strip().partition("\n")[0]
         described = {
             "types": [kind.__name__ for kind in type(error).__mro__],
-            "message": re.sub(r"(?<![\w)\]])/[\w.\-/]+/", "", message)[:300],
+            "message": re.sub(r"(?<![\w)\]])/[\w.\-/]+/| at 0x\w+", "", message)[:300],
             "name": str(getattr(error, "name", "")),
         }
         if not own:

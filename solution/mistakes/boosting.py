@@ -28,6 +28,7 @@ FORMULAS: list[tuple[str, Answer]] = [
     ("models_averaged", lambda b, X, m: b.f0 + (usual(b, X, m) - b.f0) / m),
     ("stage_off_by_one", lambda b, X, m: usual(b, X, m - 1)),
     ("first_model_skipped", lambda b, X, m: b.f0 + usual(b, X, m) - usual(b, X, 1)),
+    ("only_the_first_model", lambda b, X, m: usual(b, X, 1)),
     ("only_the_start", lambda b, X, m: usual(b, X, 0)),
 ]
 
@@ -69,8 +70,11 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("stage_off_by_one", choosing(lambda curve: curve.argmin() + 2)),
         ("worst_stage", choosing(lambda curve: curve.argmax() + 1)),
         ("minimum_not_minimiser", choosing(np.min)),
+        ("training_loss_used", lambda b, X, y: np.argmin(b.train_losses)),
+        ("training_loss_used", lambda b, X, y: np.argmin(b.train_losses) + 1),
         ("training_loss_used", choosing(len)),
-        ("training_loss_used", choosing(lambda curve: len(curve) + 1)),
+        ("losses_not_averaged", choosing(lowest, lambda b, y, f: np.median(b.loss_fn(y, f)))),
+        ("losses_not_averaged", choosing(lowest, lambda b, y, f: np.max(b.loss_fn(y, f)))),
         ("model_loss_ignored", choosing(lowest, lambda b, y, f: (y - f) ** 2)),
         ("model_loss_ignored", choosing(lowest, lambda b, y, f: abs(y - f))),
         ("arguments_swapped", choosing(lowest, lambda b, y, f: b.loss_fn(f, y))),

@@ -94,6 +94,7 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("delta_inside_root", of_residual(lambda r, d: d * d * (np.sqrt(1 + r * r / d) - 1))),
         ("delta_inside_root", of_residual(lambda r, d: d * d * (np.sqrt(1 + r * r) - 1))),
         ("delta_inside_root", of_residual(lambda r, d: d * d * (np.sqrt(1 + (r * d) ** 2) - 1))),
+        ("brackets_missing", of_residual(lambda r, d: d * abs(r))),
         ("root_missing", of_residual(lambda r, d: r * r)),
     ],
     "log_cosh_loss": [
@@ -142,6 +143,10 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("arguments_swapped", swapping(right.pseudo_residuals)),
         ("arguments_swapped", lambda loss, y, f: right.pseudo_residuals(loss, f, y)),
         ("derivative_of_mean", lambda loss, y, f: right.pseudo_residuals(loss, y, f) / len(y)),
+        ("sign_only", lambda loss, y, f: np.sign(right.pseudo_residuals(loss, y, f))),
+        ("assumes_residual_loss", lambda loss, y, f: right.pseudo_residuals(loss, y - f, 0 * f)),
+        ("assumes_residual_loss", lambda loss, y, f: right.pseudo_residuals(loss, 0 * y, f - y)),
+        ("assumes_residual_loss", lambda loss, y, f: jax.vmap(jax.grad(loss))(y - f, 0 * f)),
         ("loss_returned", lambda loss, y, f: -loss(y, f)),
     ],
     "hessians": [

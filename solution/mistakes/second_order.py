@@ -27,6 +27,14 @@ def with_parent(score: Answer) -> Answer:
     )
 
 
+def with_children(sums: Answer) -> Answer:
+    return lambda GL, HL, GR, HR, lam, gamma: usual(
+        sum(G * G / (H + lam) for G, H in sums(GL, HL, GR, HR)),
+        (GL + GR) ** 2 / (HL + HR + lam),
+        gamma,
+    )
+
+
 def objective(pair: Answer) -> Answer:
     """A `make_objective` whose objective gives both derivatives and the floor to `pair`."""
     return lambda loss, floor: (
@@ -53,6 +61,7 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("lambda_misplaced", lambda G, H, lam: -G / (H * lam)),
         ("lambda_misplaced", lambda G, H, lam: -G / (H + 2 * lam)),
         ("lambda_misplaced", lambda G, H, lam: -G / (H + lam * lam)),
+        ("lambda_misplaced", lambda G, H, lam: -G / np.subtract(H, lam)),
         ("score_not_weight", lambda G, H, lam: -G * G / (H + lam)),
         ("score_not_weight", lambda G, H, lam: -G * G / (H + lam) / 2),
     ],
@@ -60,6 +69,10 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("half_missing", gain(lambda children, parent, gamma: children - parent - gamma)),
         ("half_misplaced", gain(lambda children, parent, gamma: (children - parent - gamma) / 2)),
         ("half_misplaced", gain(lambda children, parent, gamma: children / 2 - parent - gamma)),
+        ("children_mixed", with_children(lambda GL, HL, GR, HR: [(GL, HL), (GR, HL)])),
+        ("children_mixed", with_children(lambda GL, HL, GR, HR: [(GL, HL), (GL, HR)])),
+        ("children_mixed", with_children(lambda GL, HL, GR, HR: [(GL, HL), (GL, HL)])),
+        ("children_mixed", with_children(lambda GL, HL, GR, HR: [(GL, HR), (GR, HL)])),
         ("gamma_ignored", gain(lambda children, parent, gamma: usual(children, parent, 0))),
         ("gamma_added", gain(lambda children, parent, gamma: usual(children, parent, -gamma))),
         ("parent_term", gain(lambda children, parent, gamma: usual(children, 0, gamma))),

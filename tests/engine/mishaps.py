@@ -25,6 +25,16 @@ RUNAWAYS = {
         "import threading\nwhile True: threading.Thread(target=time.sleep, args=[60]).start()",
         "exception",
     ),
+    "tiny threads": (
+        "import threading; threading.stack_size(2**16)\n"
+        "for _ in range(3000): threading.Thread(target=time.sleep, args=[60]).start()",
+        "too_many_threads",
+    ),
+    "deep folders": (
+        "for _ in range(2500): os.mkdir('d'); os.chdir('d')",
+        "fills_disk",
+    ),
+    "hidden folder": ("os.mkdir('hidden', 0o300)", "not_allowed"),
     "fork": ("os.fork() or os._exit(0)", "not_allowed"),
     "subprocess": ("import subprocess; subprocess.run(['true'])", "not_allowed"),
     "one large file": ("open('big', 'wb').write(bytes(100 * 2**20))", "exception"),

@@ -1,6 +1,7 @@
 """One mistake costs once, and a stand-in gives nothing away."""
 
 import json
+import textwrap
 
 import pytest
 
@@ -33,6 +34,36 @@ def test_a_missing_exercise_is_replaced_even_where_it_is_captured_early(judge, u
     source = f"{IMPORTS}{use}\n    {body}"
     results = judge(source, "log_cosh_loss", "log_cosh_quantile_loss")
     assert lost(results) == {"log_cosh_loss": "missing"}
+
+
+@pytest.mark.parametrize(
+    "booster",
+    [
+        """
+        class Base:
+            def predict_at_stage(self, X, stage): return 0
+        class FunctionalGradientBoosting(Base):
+            def predict(self, X): return super().predict_at_stage(X, len(self.models))
+        """,
+        """
+        class FunctionalGradientBoosting:
+            def predict_at_stage(self, X, m, verbose=False): return 0
+            _at = predict_at_stage
+            def predict(self, X): return self._at(X, m=len(self.models), verbose=True)
+        """,
+        """
+        class FunctionalGradientBoosting: pass
+        def predict_at_stage(self, X, stage): return 0
+        def predict(self, X): return predict_at_stage(self, X, len(self.models))
+        FunctionalGradientBoosting.predict_at_stage = predict_at_stage
+        FunctionalGradientBoosting.predict = predict
+        """,
+    ],
+    ids=["base class", "alias and own parameters", "attached"],
+)
+def test_a_wrong_method_is_replaced_however_it_is_reached(judge, booster):
+    results = judge(textwrap.dedent(booster), "predict_at_stage", "predict")
+    assert list(lost(results)) == ["predict_at_stage"]
 
 
 def test_credit_never_runs_backwards(judge):
@@ -100,6 +131,15 @@ def test_a_stand_in_holds_no_later_exercise(name):
     source = json.loads(stand_in_request(frozenset([name])))[1]["source"]
     defined = [other for other in order if f"def {other}(" in source]
     assert defined[-1] == name
+
+
+def test_an_exercise_that_runs_away_even_with_credit_is_itself_replaced(judge):
+    source = overriding("""
+        def pseudo_residuals(loss_fn, y, f_hat): time.sleep(600)
+        def hessians(loss_fn, y, f_hat): pseudo_residuals(loss_fn, y, f_hat); os._exit(1)
+    """)
+    results = judge(source, *OBJECTIVE, call_seconds=2)
+    assert lost(results) == {"pseudo_residuals": "timeout", "hessians": "crash"}
 
 
 def test_an_endless_loop_is_not_waited_for_again_by_what_calls_it(judge):

@@ -34,6 +34,7 @@ os.execv(sys.argv[1], sys.argv[1:])
 
 def run(*command, **options):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["PATH"] = f"{BIN}:{environment['PATH']}"  # nbgrader calls alembic
     subprocess.run(command, check=True, timeout=500, env=environment, **options)
 
 

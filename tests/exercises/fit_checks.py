@@ -79,6 +79,7 @@ def expect_steps(fit, problem):
         expected = -slopes(terms, y, path[m])[0]
         if m == 0:
             suspects = {
+                "models_reversed": descends_from(path[0], fit["models"][-1]["target"]),
                 "raw_residuals": agrees(target, y - path[0]),
                 "fits_labels": agrees(target, y),
                 "start_forgotten": descends_from(0 * y),
@@ -86,8 +87,9 @@ def expect_steps(fit, problem):
                 relation(target, expected) or symptom_of(target, expected) or "wrong_targets": True,
             }
         else:
+            improved = np.diff(evaluate(terms, y, path[m - 1 : m + 1]).mean(axis=1)) < 0
             suspects = {
-                "stale_predictions": descends_from(path[0]),
+                "stale_predictions": descends_from(path[0]) and improved,
                 "rate_ignored": any(descends_from(stages(fit, problem, r)[m]) for r in (1, 0.1)),
                 "update_sign": descends_from(stages(fit, problem, -rate)[m]),
                 "not_accumulated": descends_from(path[0] + path[m] - path[m - 1]),

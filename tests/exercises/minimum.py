@@ -25,13 +25,14 @@ def _minimises_swapped(c, loss_fn, y):
     return evaluate(loss_fn["terms"], around, y).mean(axis=1).argmin() == 1
 
 
-def expect_minimiser(c, known, loss_fn, y, about="value"):
+def expect_minimiser(c, known, loss_fn, y, about="value", guess=True):
+    """With `guess`, a near miss is put down to a coarse search."""
     expect_shape(c, (), about)
     if not is_minimiser(c, known, loss_fn, y):
         symptom = None
         if not np.isfinite(c):
             symptom = "not_finite"
-        elif is_minimiser(c, known, loss_fn, y, slack=30):
+        elif guess and is_minimiser(c, known, loss_fn, y, slack=30):
             symptom = "search_too_coarse"
         elif _minimises_swapped(c, loss_fn, y):
             symptom = "arguments_swapped"

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from .probe_loss import probe_loss
 
-N = 6
+N, MANY = 6, 131
 RIDGE = "Ridge(alpha=0.5)"
-TREE = "DecisionTreeRegressor(max_depth=2)"
+TREE = "DecisionTreeRegressor(max_depth=2, random_state=7)"
 NEIGHBOURS = "KNeighborsRegressor(n_neighbors=2)"
 PIPELINE = "make_pipeline(StandardScaler(), Ridge(alpha=2))"
 
@@ -46,19 +46,24 @@ NEAR = [1, 2, 0.5, 0, 3, 4, 1.5, 2.5, 3.5, 0.25, 0.75, 1.25, 1.75, 0.1, 0.9, 1.1
 NEAR += [1e-4, 1e-5, 1e-6, 1e-7, 1e-9]
 FAR = [5, 5.5, 6.1, 7, 8, 10, 12, 15, 17, 20, 25, 30, 35, 40, 50, 60, 90, 100, 200, 360, 400, 500]
 FAR += [600, 700, 720, 800, 1000, 2000, 5000, 9999]
+# Where code may switch to an approximation: that is at its worst just beside the switch.
+SWITCHES = [*range(1, 21), 25, 30, 35, 40, 50, 100, 500, 700, 709, 710, 1000]
+SWITCHES += [digit * 10.0**power for power in range(-6, 0) for digit in (1, 2, 5)]
+DENSE = [float(f"{size:.3g}") for size in np.geomspace(1e-4, 9000, 60)]
+DENSE += [float(f"{size * side:.6g}") for size in SWITCHES for side in (0.9999, 1.0001)]
 CORNERS = [(2.5, 2.5), (-3, 0), (3, 0), (-1, -1), (-1, 1), (0.5, 0)]
 FAR_CORNERS = [(1e4, -1e4), (-1e4, 1e4), (1e4, 1e4), (-1e4, 0), (1e4, 9999.3), (-9999.37, -1e4)]
 
 
 @st.composite
-def points(draw, near=True, far=False):
+def points(draw, far=False, dense=False):
     """Rows of (y, f_hat): a ladder of residuals at y = 0 and y = 1, corners, then drawn ones."""
     rng = draw(generators)
-    ladder = NEAR * near + FAR * far
+    ladder = NEAR + FAR * far
     rows = [(y, y - r) for size in ladder for r in dict.fromkeys([size, -size]) for y in (1, 0)]
-    rows += CORNERS * near + FAR_CORNERS * far
-    if near:
-        rows += list(rng.uniform(-3, 3, (24, 2)).round(3))
+    rows += CORNERS + FAR_CORNERS * far
+    rows += [(0, sign * size) for size in DENSE * dense for sign in (1, -1)]
+    rows += list(rng.uniform(-3, 3, (24, 2)).round(3))
     if far:
         rows += list((rng.choice([-1, 1], (24, 2)) * 10 ** rng.uniform(0, 4, (24, 2))).round(2))
     return np.array(rows, dtype=float)
@@ -67,8 +72,8 @@ def points(draw, near=True, far=False):
 @st.composite
 def options(draw):
     """A `delta` and an `alpha` that no default or symmetry makes special."""
-    delta = draw(decimals(1.2, 1.9) | decimals(2.1, 3))
-    return {"delta": delta, "alpha": draw(decimals(0.6, 0.95))}
+    delta, alpha = draw(arrays(2, [1.2, 0.6], [3, 0.95])) + 0.00137
+    return {"delta": round(float(delta), 5), "alpha": round(float(alpha), 5)}
 
 
 # Losses as arguments
@@ -126,7 +131,7 @@ labels = generators.map(lambda rng: rng.permutation([0, 1, 1, 1, 0, 1]))
 
 X_LINE = floats(0, 1, 2, 3, 4, 5)[:, None]
 Y_SKEWED = floats(1, 3, 2, 9, 4, 20)
-rates = decimals(0.15, 0.9)
+rates = arrays((), 0.15, 0.9, 3).map(float)
 
 
 def problem(loss_fn, base_learner, n_iterations, learning_rate, X, y):
@@ -213,13 +218,14 @@ def ties(draw):
 def level_curves(draw, kind):
     """Validation curves that a shortcut gets wrong."""
     rng = draw(generators)
-    levels = rng.uniform(3, 4, 16).round(2)
-    best = rng.integers(9, 15)
+    stages = 64 if kind == "second dip" else 16
+    levels = rng.uniform(3, 4, stages).round(2)
+    best = rng.integers(stages - 7, stages - 1)
     levels[best] = 1
     if kind == "second dip":
         levels[1:best] = np.linspace(1.5, 4, best - 1).round(2)
     elif kind == "best at start":
-        levels = np.concatenate([[0], 1 + np.abs(np.arange(1, 16) - best) * levels[0]]).round(2)
+        levels = np.concatenate([[0], 1 + np.abs(np.arange(1, stages) - best) * levels[0]]).round(2)
     elif kind == "close call":
         levels[best - 3] = 1 + 1e-9
     return validation(levels, np.zeros(N))

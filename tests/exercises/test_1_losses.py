@@ -42,16 +42,31 @@ def expect_values(student, reference, points, tried):
         raise
 
 
-@graded(*LOSSES, weight=3, draws=1, telling=True)
+@graded(*LOSSES, weight=2, draws=1, telling=True)
 @given(points=some.points(), options=some.options())
 def test_values(student, reference, points, options):
     expect_values(student, reference, points, settings(student.exercise, options))
 
 
-@graded(*LOSSES, weight=2, draws=1)
-@given(points=some.points(), options=some.options())
-def test_values_at_the_default(student, reference, points, options):
-    expect_values(student, reference, points, settings(student.exercise, options)[:1])
+def expect_one_side(student, reference, points, side):
+    """Part marks for a loss that is right on one side, with its option at the default."""
+    inputs = arguments(student.exercise, points, settings(student.exercise)[0])
+    got, expected = student.loss(**inputs), reference.loss(**inputs)
+    expect_shape(got, expected.shape)
+    on_side = side * (inputs["y"] - inputs["f_hat"]) > 0
+    expect_close(got[on_side], expected[on_side])
+
+
+@graded(*LOSSES, weight=1.5, draws=1)
+@given(points=some.points())
+def test_values_for_positive_residuals(student, reference, points):
+    expect_one_side(student, reference, points, 1)
+
+
+@graded(*LOSSES, weight=1.5, draws=1)
+@given(points=some.points())
+def test_values_for_negative_residuals(student, reference, points):
+    expect_one_side(student, reference, points, -1)
 
 
 @graded(*LOSSES, weight=1, draws=1, mistake="wrong_default")
@@ -80,9 +95,7 @@ def test_integer_y(student, reference, y, f_hat, options):
 def test_scalars(student, reference, y, f_hat, options):
     inputs = {"y": targets(student.exercise, y), "f_hat": f_hat}
     inputs |= option_of(student.exercise, options)
-    expect_close(
-        student.loss_with_keyword_option(**inputs), reference.loss_with_keyword_option(**inputs)
-    )
+    expect_close(student.loss_both_ways(**inputs), reference.loss_both_ways(**inputs))
 
 
 @graded(*LOSSES, weight=1, draws=1, mistake="array_shapes")
@@ -106,7 +119,7 @@ def test_extreme_values(student, reference, points):
 
 
 @graded(*LOSSES, weight=4, draws=1, mistake="wrong_derivative")
-@given(points=some.points(far=True))
+@given(points=some.points(far=True, dense=True))
 def test_first_derivative(student, reference, points):
     values, slopes = Comparison(student.exercise, "value"), Comparison(student.exercise, "gradient")
     for option in settings(student.exercise):
@@ -115,17 +128,20 @@ def test_first_derivative(student, reference, points):
         values.add(inputs, got[0], expected[0])
         expect_shape(got[1], expected[1].shape, "gradient")
         # At a kink, anything between the two one-sided derivatives.
-        left, right = (
-            reference.derivatives(**inputs | {"f_hat": inputs["f_hat"] + side})[1]
+        kink, right = inputs["y"] == inputs["f_hat"], is_close(got[1], expected[1])
+        at_kink = inputs["y"][kink]
+        ends = [
+            reference.derivatives(y=at_kink, f_hat=at_kink + side, **option)[1]
             for side in (-1e-10, 1e-10)
-        )
-        slopes.add(inputs, got[1], expected[1], is_close(got[1], np.clip(got[1], left, right)))
+        ]
+        right[kink] = is_close(got[1][kink], np.clip(got[1][kink], *ends))
+        slopes.add(inputs, got[1], expected[1], right)
     slopes.expect_right()
     values.expect_right()
 
 
 @graded(*LOSSES, weight=2, draws=1, mistake="wrong_derivative")
-@given(points=some.points(far=True))
+@given(points=some.points(far=True, dense=True))
 def test_second_derivative(student, reference, points):
     slopes, bends = (
         Comparison(student.exercise, "gradient"),

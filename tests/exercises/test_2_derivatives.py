@@ -1,8 +1,9 @@
 """Part 2."""
 
+import numpy as np
 from hypothesis import example, given
 
-from autograder.judge.failures import Mismatch, agrees, expect_close
+from autograder.judge.failures import Mismatch, agrees, expect_close, is_close
 from autograder.judge.properties import graded
 
 from . import strategies as some
@@ -17,10 +18,20 @@ def expect_derivatives(student, reference, **inputs):
         expect_close(student.call(**inputs), reference.call(**inputs))
     except Mismatch as failure:
         failure.inputs = inputs
-        other = inputs | {"loss_fn": probe_loss(square=3, wave=1)}
-        if failure.symptom is None and agrees(student.call(**other), failure.got):
-            failure.symptom = "loss_fn_ignored"
+        failure.symptom = failure.symptom or symptom_of_derivatives(student, failure, **inputs)
         raise
+
+
+def symptom_of_derivatives(student, failure, loss_fn, y, f_hat):
+    if failure.mistake:
+        return None
+    wrong = ~is_close(failure.got, failure.expected)
+    if agrees(student.call(loss_fn=probe_loss(square=3, wave=1), y=y, f_hat=f_hat), failure.got):
+        return "loss_fn_ignored"
+    if (y == f_hat)[wrong].all():
+        return "wrong_at_zero_residual"
+    alone = student.call(loss_fn=loss_fn, y=y[wrong][:1], f_hat=f_hat[wrong][:1])
+    return "wrong_only_in_arrays" if agrees(alone, failure.expected[wrong][:1]) else None
 
 
 @graded(*BOTH, weight=8, draws=3, telling=True)
@@ -61,6 +72,16 @@ def test_derivatives_of_one_sample(student, reference, loss_fn, y, f_hat):
     expect_derivatives(student, reference, loss_fn=loss_fn, y=y, f_hat=f_hat)
 
 
+@graded(*BOTH, draws=1, mistake="many_samples")
+@given(loss_fn=some.smooth_losses(), pairs=some.arrays((2, some.MANY)))
+def test_derivatives_of_many_samples(student, reference, loss_fn, pairs):
+    expect_derivatives(student, reference, loss_fn=loss_fn, y=pairs[0, :6], f_hat=pairs[1, :6])
+    inputs = {"loss_fn": loss_fn, "y": pairs[0], "f_hat": pairs[1]}
+    got, expected = student.call_unless_slow(**inputs), reference.call(**inputs)
+    if got is not None:
+        expect_close(got, expected)
+
+
 @graded(*BOTH, weight=2, draws=1)
 @given(loss_fn=some.smooth_losses(), y=some.arrays(some.N), f_hat=some.arrays(some.N))
 def test_derivatives_signature(student, reference, loss_fn, y, f_hat):
@@ -70,9 +91,9 @@ def test_derivatives_signature(student, reference, loss_fn, y, f_hat):
     expect_close(got, reference.call_by_keyword(**inputs))
 
 
-def expect_best_constant(student, reference, loss_fn, y):
+def expect_best_constant(student, reference, loss_fn, y, guess=True):
     known = reference.call(loss_fn=loss_fn, y=y)
-    expect_minimiser(student.call(loss_fn=loss_fn, y=y), known, loss_fn, y)
+    expect_minimiser(student.call(loss_fn=loss_fn, y=y), known, loss_fn, y, guess=guess)
 
 
 @graded("best_constant", weight=2, draws=1, telling=True)
@@ -96,15 +117,27 @@ def test_constant_of_a_kinked_loss(student, reference, loss_fn, y):
     expect_best_constant(student, reference, loss_fn, y)
 
 
+@graded("best_constant", draws=1, mistake="search_too_coarse")
+@given(y=some.skewed.map(lambda y: y / 100))
+def test_constant_of_close_values(student, reference, y):
+    expect_best_constant(student, reference, probe_loss(above=3, below=1), y)
+
+
+@graded("best_constant", draws=1, mistake="repeated_values")
+@given(y=some.skewed.map(lambda y: np.sort(y)[[5, 0, 0, 0, 0, 3]]))
+def test_constant_of_repeated_values(student, reference, y):
+    expect_best_constant(student, reference, probe_loss(square=1), y, guess=False)
+
+
 @graded("best_constant", weight=4, draws=1, mistake="search_too_narrow")
-@example(shift=19.9, y=some.floats(2, 2, 2, 2, 2, 2))
-@given(shift=some.decimals(-19.9, -19.5), y=some.arrays(some.N, 0, 0.2))
+@example(shift=19.987, y=some.floats(2, 2, 2, 2, 2, 2))
+@given(shift=some.decimals(-19.99, -19.5, 3), y=some.arrays(some.N, 0, 0.2))
 def test_constant_beyond_the_data(student, reference, shift, y):
-    expect_best_constant(student, reference, probe_loss(shift=shift + 0.0137, soft=1), y)
+    expect_best_constant(student, reference, probe_loss(shift=shift, soft=1), y, guess=False)
 
 
 @graded("best_constant", weight=3, draws=1, mistake="extreme_inputs")
-@example(loss_fn=probe_loss(square=5e-5), y=some.Y_SKEWED * 100)
+@example(loss_fn=probe_loss(shift=0.37, square=5e-5), y=some.Y_SKEWED / 10)
 @example(loss_fn=probe_loss(above=3, below=0.5), y=some.Y_SKEWED / 100 - 9990)
 @given(loss_fn=some.flat_tailed_losses(), y=some.skewed.map(lambda y: 9900 - 150 * y))
 def test_constant_at_any_scale(student, reference, loss_fn, y):
@@ -121,6 +154,16 @@ def test_constant_for_labels(student, reference, shift, y):
 @given(loss_fn=some.flat_tailed_losses(), y=some.arrays(1))
 def test_constant_of_one_sample(student, reference, loss_fn, y):
     expect_best_constant(student, reference, loss_fn, y)
+
+
+@graded("best_constant", draws=1, mistake="many_samples")
+@given(y=some.skewed, many=some.arrays(some.MANY).map(np.sort))
+def test_constant_of_many_samples(student, reference, y, many):
+    inputs = {"loss_fn": probe_loss(square=1), "y": many**3}
+    expect_best_constant(student, reference, inputs["loss_fn"], y)
+    got, known = student.call_unless_slow(**inputs), reference.call(**inputs)
+    if got is not None:
+        expect_minimiser(got, known, **inputs, guess=False)
 
 
 @graded("best_constant", weight=1, draws=1)

@@ -61,7 +61,7 @@ def test_integer_features(student, reference, state, X):
 
 @graded(*METHODS, draws=1, mistake="extreme_inputs")
 @example(state=some.CANCELLING_STATE, X=some.X_LINE[:3])
-@given(state=some.states(stages=60, f0=st.just(0.0)), X=some.arrays((3, 2), -900, 900))
+@given(state=some.states(stages=60, f0=st.just(0.0)), X=some.arrays((some.MANY, 2), -900, 900))
 def test_long_and_large(student, reference, state, X):
     last = len(state["models"]["weights"])
     expect_predictions(student, reference, "prediction", state, X, stages=[last - 1])
@@ -127,7 +127,7 @@ def test_only_exact_ties_count(student, reference, case):
 
 @graded("best_stage", mistake="extreme_inputs")
 @example(case=some.validation([0, 1, 2, 1], np.full(some.N, 9000.0), some.STEEP))
-@given(case=some.validations(stages=70))
+@given(case=some.validations())
 def test_best_stage_far_off(student, reference, case):
     expect_best_stage(student, reference, case)
 

@@ -1,9 +1,11 @@
 """Part 4."""
 
+from contextlib import suppress
+
 import numpy as np
 from hypothesis import example, given
 
-from autograder.judge.failures import expect, expect_close, expect_shape
+from autograder.judge.failures import Mismatch, Raised, agrees, expect, expect_close, expect_shape
 from autograder.judge.properties import graded
 
 from . import strategies as some
@@ -22,7 +24,13 @@ def arguments(student, node):
 
 def expect_formula(student, reference, node):
     inputs = arguments(student, node)
-    expect_close(student.call(**inputs), reference.call(**inputs))
+    try:
+        expect_close(student.call(**inputs), reference.call(**inputs))
+    except Mismatch as failure:
+        with suppress(Raised):
+            if agrees(student.call_by_keyword(**inputs), failure.expected):
+                failure.mistake = "wrong_signature"
+        raise
 
 
 @graded(*BOTH, weight=5, draws=12, telling=True)
@@ -68,24 +76,34 @@ def test_formula_signature(student, reference, node):
         expect_close(student.call_by_keyword(**inputs), reference.call_by_keyword(**inputs))
 
 
-def expect_objective(student, reference, probe, tolerance=1e-6, **inputs):
+def expect_objective(student, reference, probe, tolerance=1e-6, symptoms=(None, None), **inputs):
     got, expected = getattr(student, probe)(**inputs), getattr(reference, probe)(**inputs)
     expect_shape(got, expected.shape, "pair")
-    expect_close(got[0], expected[0], "grad", tolerance, "wrong_gradient")
-    expect_close(got[1], expected[1], "hess", tolerance, "wrong_hessian")
+    for about, yours, theirs, symptom in zip(
+        ("grad", "hess"), got, expected, symptoms, strict=True
+    ):
+        expect_close(yours, theirs, about, tolerance, symptom)
 
 
 @graded("make_objective", weight=5, telling=True)
 @example(case=some.objective(some.QUADRATIC, 0.5, some.Y_SKEWED, some.X_LINE[:, 0]))
 @given(case=some.objectives())
 def test_objective(student, reference, case):
-    expect_objective(student, reference, "objective", **case)
+    symptoms = ("wrong_gradient", "wrong_hessian")
+    expect_objective(student, reference, "objective", symptoms=symptoms, **case)
 
 
 @graded("make_objective", weight=4, draws=1)
 @given(case=some.objectives(), loss_fn=some.smooth_losses())
 def test_objective_above_the_floor(student, reference, case, loss_fn):
     inputs = case | {"loss_fn": loss_fn, "min_hessian": 0.01}
+    expect_objective(student, reference, "objective", **inputs)
+
+
+@graded("make_objective", draws=1, mistake="zero_floor")
+@given(case=some.objectives())
+def test_objective_with_a_floor_of_zero(student, reference, case):
+    inputs = case | {"loss_fn": probe_loss(above=2, below=1), "min_hessian": 0.0}
     expect_objective(student, reference, "objective", **inputs)
 
 

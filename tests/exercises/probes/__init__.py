@@ -18,8 +18,15 @@ from .boosting import (
     stages_once_all_produced,
 )
 from .conditions import accommodating, grading_conditions
-from .functions import call, call_by_keyword, objective, objective_by_keyword, objective_reused
-from .losses import derivatives, loss, loss_by_keyword, loss_with_keyword_option, transformed
+from .functions import (
+    call,
+    call_by_keyword,
+    call_unless_slow,
+    objective,
+    objective_by_keyword,
+    objective_reused,
+)
+from .losses import derivatives, loss, loss_both_ways, loss_by_keyword, transformed
 
 __all__ = [
     "accommodating",
@@ -28,14 +35,15 @@ __all__ = [
     "best_stage_spares_model",
     "call",
     "call_by_keyword",
+    "call_unless_slow",
     "constructed",
     "derivatives",
     "fitted",
     "fitted_by_keyword",
     "grading_conditions",
     "loss",
+    "loss_both_ways",
     "loss_by_keyword",
-    "loss_with_keyword_option",
     "objective",
     "objective_by_keyword",
     "objective_reused",

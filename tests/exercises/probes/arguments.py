@@ -1,5 +1,7 @@
 """From plain inputs to the objects that an answer takes, and from its results to plain data."""
 
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -29,6 +31,8 @@ def numbers(value):
 
 def invoke(function, inputs, by_keyword=False):
     arguments = {name: BUILDERS.get(name, lambda v: v)(value) for name, value in inputs.items()}
+    if by_keyword and "loss_fn" in arguments:  # as the handout passes one: it has no __name__
+        arguments["loss_fn"] = partial(arguments["loss_fn"])
     return function(**arguments) if by_keyword else function(*arguments.values())
 
 
@@ -74,7 +78,9 @@ class RecordingPipeline(Recording, Pipeline):
 
 LEARNERS = {
     "Ridge(alpha=0.5)": lambda: RecordingRidge(alpha=0.5),
-    "DecisionTreeRegressor(max_depth=2)": lambda: RecordingTree(max_depth=2),
+    "DecisionTreeRegressor(max_depth=2, random_state=7)": lambda: RecordingTree(
+        max_depth=2, random_state=7
+    ),
     "KNeighborsRegressor(n_neighbors=2)": lambda: RecordingNeighbours(n_neighbors=2),
     "make_pipeline(StandardScaler(), Ridge(alpha=2))": lambda: RecordingPipeline(
         [("standardscaler", StandardScaler()), ("ridge", Ridge(alpha=2))]

@@ -51,11 +51,17 @@ def _construct(work, settings, by_keyword=False):
 
 
 def _settings_of(learner):
-    """Seeding a copy leaves it the same learner."""
-    plain = (int, float, str, bool, type(None))
+    """Its type, and its plain settings other than None."""
+    plain = (int, float, str, bool)
     settings = learner.get_params().items() if hasattr(learner, "get_params") else []
-    kept = {k: v for k, v in settings if isinstance(v, plain) and not k.endswith("random_state")}
-    return type(learner), kept
+    return type(learner), {k: v for k, v in settings if isinstance(v, plain)}
+
+
+def _is_like(learner, wanted):
+    """A copy may be given a seed where the learner has none."""
+    kind, settings = _settings_of(learner)
+    seeds = {k for k in settings.keys() - wanted[1].keys() if k.endswith("random_state")}
+    return (kind, {k: v for k, v in settings.items() if k not in seeds}) == wanted
 
 
 def _inspect(booster, learner, settings, X):
@@ -69,7 +75,7 @@ def _inspect(booster, learner, settings, X):
     models = list(islice(models, MOST_STAGES)) if hasattr(models, "__len__") else None
     return state | {
         "absent": [name for name in names if not hasattr(booster, name)],
-        "keeps_learner": _settings_of(getattr(booster, "base_learner", None)) == wanted,
+        "keeps_learner": _is_like(getattr(booster, "base_learner", None), wanted),
         "learner_untouched": not hasattr(learner, "seen_") and _settings_of(learner) == wanted,
         "distinct": len(set(map(id, models or []))) == len(models or []),
         "models": models and [_inspect_model(model, wanted, X) for model in models],
@@ -80,7 +86,7 @@ def _inspect_model(model, wanted, X):
     if not hasattr(model, "seen_"):
         return {"copy": False, "fitted": False, "is_learner": type(model) is wanted[0]}
     now = numbers(model.predict(X))
-    return model.seen_ | {"copy": _settings_of(model) == wanted, "fitted": True, "now": now}
+    return model.seen_ | {"copy": _is_like(model, wanted), "fitted": True, "now": now}
 
 
 def _planted(work, f0, learning_rate, models, loss_fn=ANY_LOSS, fit_like=None):
@@ -99,7 +105,7 @@ def _planted(work, f0, learning_rate, models, loss_fn=ANY_LOSS, fit_like=None):
     if fit_like is not None:
         with suppress(Exception):
             booster.fit(fit_like + 1, np.arange(len(fit_like), dtype=float))
-    losses = [1 / (1 + stage) for stage in range(len(planes) + 1)]
+    losses = [1 + abs(stage - 1) for stage in range(len(planes) + 1)]  # lowest at stage 1
     learnt = {"f0": np.float64(f0), "models": planes, "train_losses": losses}
     for name, value in (given | learnt).items():
         with suppress(AttributeError):  # a read-only property
@@ -139,14 +145,18 @@ def prediction_after_fit(work, exercise, f0, learning_rate, models, X, **stage):
 
 
 def prediction_after_another(work, exercise, f0, learning_rate, models, X, **stage):
-    """The same booster and the same buffer were first used on other rows."""
+    """A classifier, used before or meanwhile on other rows, and on the same buffer."""
 
     def use(booster):
+        booster.loss_fn = work.names.get("logistic_loss", booster.loss_fn)
         buffer = X + 1
         _predict(booster, exercise, buffer, stage)
         _predict(booster, exercise, buffer, dict.fromkeys(stage, 1))
         buffer[:] = X
-        return _predict(booster, exercise, buffer, stage)
+        if exercise != "staged_predict":
+            return _predict(booster, exercise, buffer, stage)
+        in_step = zip(booster.staged_predict(buffer), booster.staged_predict(X - 1), strict=False)
+        return numbers([numbers(stage) for stage, _ in islice(in_step, MOST_STAGES)])
 
     return _on_planted(use, work, {"f0": f0, "learning_rate": learning_rate, "models": models}, X)
 

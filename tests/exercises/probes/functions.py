@@ -1,12 +1,36 @@
 """Probes of the functions that are simply called."""
 
 from functools import partial
+from itertools import count
 
-from .arguments import invoke, numbers
+from jax.errors import JaxRuntimeError
+
+from .arguments import invoke, loss_function, numbers
+
+MOST_CALLS = 70
 
 
 def call(work, exercise, by_keyword=False, **inputs):
     return numbers(invoke(work[exercise], inputs, by_keyword))
+
+
+class _TooManyCalls(BaseException):
+    pass
+
+
+def call_unless_slow(work, exercise, loss_fn, **inputs):
+    """For long arrays. None if the answer loops: speed is not graded, and it might take minutes."""
+    loss, calls = loss_function(loss_fn), count()
+
+    def counted(target, score, /):
+        if next(calls) > MOST_CALLS:
+            raise _TooManyCalls
+        return loss(target, score)
+
+    try:
+        return numbers(work[exercise](counted, *inputs.values()))
+    except (_TooManyCalls, MemoryError, JaxRuntimeError):
+        return None
 
 
 def objective(work, exercise, y_true, y_pred, by_keyword=False, **inputs):

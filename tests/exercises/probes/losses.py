@@ -23,12 +23,21 @@ def _under_jit(function, *arguments):
         return jax.jit(function)(*arguments)
 
 
+def _with_option(function, option):
+    """Passed in whichever way the answer takes it, so that a wrong signature costs little."""
+    if option.keys() & (getattr(function, "__kwdefaults__", None) or {}):
+        return lambda y, f: function(y, f, **option)
+    return lambda y, f: function(y, f, *option.values())
+
+
 def loss(work, exercise, y, f_hat, **option):
-    return _directly(lambda: work[exercise](y, f_hat, *option.values()))
+    return _directly(lambda: _with_option(work[exercise], option)(y, f_hat))
 
 
-def loss_with_keyword_option(work, exercise, y, f_hat, **option):
-    return _directly(lambda: work[exercise](y, f_hat, **option))
+def loss_both_ways(work, exercise, y, f_hat, **option):
+    """With the option passed by position, and then by name."""
+    by_position = _directly(lambda: work[exercise](y, f_hat, *option.values()))
+    return _directly(lambda: work[exercise](y, f_hat, **option)) if option else by_position
 
 
 def loss_by_keyword(work, exercise, **inputs):
@@ -49,7 +58,7 @@ def derivatives(work, exercise, y, f_hat, **option):
     """Value, first and second derivative, under jit and vmap."""
 
     def at(target, score):
-        first = _pulled_back(lambda f: work[exercise](target, f, *option.values()))
+        first = _pulled_back(lambda f: _with_option(work[exercise], option)(target, f))
         slope, pull_back, value = jax.vjp(lambda f: first(f)[::-1], score, has_aux=True)
         return value, slope, pull_back(np.float64(1))[0]
 
@@ -61,7 +70,7 @@ def transformed(work, exercise, y, f_hat, **option):
 
     def both_modes(target, score):
         def answer(labels):
-            return lambda f: work[exercise](labels, f, *option.values())
+            return lambda f: _with_option(work[exercise], option)(labels, f)
 
         forward = jax.jvp(answer(y), (score,), (np.ones_like(f_hat),))
         return *forward, _pulled_back(answer(target))(score)[1]

@@ -10,6 +10,8 @@ import numpy as np
 from jax.extend.core import Literal
 from scipy.special import expit
 
+LARGEST = 20_000  # elements; every intermediate array is kept, which XLA would not do
+
 
 class Unsupported(Exception):
     pass
@@ -89,6 +91,8 @@ def in_numpy(trace):
     def slot(variable):
         dtype = getattr(variable.aval, "dtype", None)
         if not isinstance(dtype, np.dtype) or dtype.kind not in "bif":
+            raise Unsupported(variable.aval)
+        if variable.aval.size > LARGEST:
             raise Unsupported(variable.aval)
         if isinstance(variable, Literal):
             literals[id(variable)] = np.asarray(variable.val, dtype)
