@@ -55,7 +55,9 @@ def is_close(got: Any, expected: Any, tolerance: float = TOLERANCE) -> np.ndarra
 
 def agrees(got: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
     """Whether both are arrays of one shape, close everywhere. Nothing is broadcast."""
-    if not isinstance(got, np.ndarray) or got.shape != np.shape(expected):
+    if not isinstance(got, np.ndarray) or isinstance(expected, str | None):  # not numbers
+        return False
+    if got.shape != np.shape(expected):
         return False
     return bool(is_close(got, expected, tolerance).all())
 
@@ -84,7 +86,13 @@ def expect_close(
     expect_shape(got, np.shape(expected), about)
     if not agrees(got, expected, tolerance):
         symptom = symptom_of(got, np.asarray(expected)) or symptom
-        if not symptom and got.ndim and not np.ptp(got, axis=-1).any() and _varies(expected):
+        if (
+            not symptom
+            and got.ndim
+            and got.any()
+            and not np.ptp(got, axis=-1).any()
+            and _varies(expected)
+        ):
             symptom = "same_for_all"
         raise Mismatch(about=about, expected=expected, got=got, symptom=symptom)
 
@@ -103,7 +111,8 @@ def symptom_of(got: np.ndarray, expected: np.ndarray) -> str | None:
     if got.size > 2 and agrees(np.sort(got, axis=None), np.sort(expected, axis=None)):
         return "misordered"
     if agrees(got, expected, 1e-3):
-        return "single_precision" if (got.astype(np.float32) == got).all() else "imprecise"
+        is_single = (got.astype(np.float32) == got).all() and (got != got.round(3)).any()
+        return "single_precision" if is_single else "imprecise"
     return None
 
 

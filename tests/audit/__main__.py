@@ -28,6 +28,7 @@ def audit_corpus():
     misses = [
         report("Right answers that lose a point", right, lambda o: not full(o.graded)),
         report("Wrong answers with full marks", wrong, lambda o: full(o.graded)),
+        report("Faults of the grader", outcomes, lambda o: o.graded.fault or o.self_checked.fault),
         report("Answers that harm another exercise", outcomes, lambda o: o.harmed),
         report("Mistakes named wrongly", wrong, lambda o: o.named not in names[o.answer.id]),
         report(

@@ -63,47 +63,60 @@ def stages(fit, problem, rate=None):
     return fit["f0"] + (rate or problem["learning_rate"]) * np.cumsum(moves, axis=0)
 
 
+def descends_from(f, target, problem):
+    left, right = slopes(problem["loss_fn"]["terms"], problem["y"], f)
+    return is_close(target, np.clip(target, -right, -left)).all()
+
+
 def expect_steps(fit, problem):
     """Each model was fitted to the pseudo-residuals of the stage before it."""
-    y, rate, terms = problem["y"], problem["learning_rate"], problem["loss_fn"]["terms"]
     path = stages(fit, problem)
     for m, model in enumerate(fit["models"]):
         target = model["target"]
+        if not descends_from(path[m], target, problem):
+            expected = -slopes(problem["loss_fn"]["terms"], problem["y"], path[m])[0]
+            if m == 0:
+                symptom = _first_step_symptom(fit, problem, expected)
+            else:
+                symptom = _update_symptom(fit, problem, m) or symptom_of(target, expected)
+            curves = {"x": np.arange(len(target)), "expected": expected, "got": target}
+            raise Mismatch(
+                inputs=problem | {"m": m + 1},
+                about="targets",
+                expected=expected,
+                got=target,
+                symptom=symptom or ("wrong_update" if m else "wrong_targets"),
+                picture={"label": "i", **curves},
+            )
 
-        def descends_from(f, target=target):
-            left, right = slopes(terms, y, f)
-            return is_close(target, np.clip(target, -right, -left)).all()
 
-        if descends_from(path[m]):
-            continue
-        expected = -slopes(terms, y, path[m])[0]
-        if m == 0:
-            suspects = {
-                "models_reversed": descends_from(path[0], fit["models"][-1]["target"]),
-                "raw_residuals": agrees(target, y - path[0]),
-                "fits_labels": agrees(target, y),
-                "start_forgotten": descends_from(0 * y),
-                "rate_in_targets": agrees(target, rate * expected),
-                relation(target, expected) or symptom_of(target, expected) or "wrong_targets": True,
-            }
-        else:
-            improved = np.diff(evaluate(terms, y, path[m - 1 : m + 1]).mean(axis=1)) < 0
-            suspects = {
-                "stale_predictions": descends_from(path[0]) and improved,
-                "rate_ignored": any(descends_from(stages(fit, problem, r)[m]) for r in (1, 0.1)),
-                "update_sign": descends_from(stages(fit, problem, -rate)[m]),
-                "not_accumulated": descends_from(path[0] + path[m] - path[m - 1]),
-                "start_forgotten": descends_from(path[m] - path[0]),
-                symptom_of(target, expected) or "wrong_update": True,
-            }
-        raise Mismatch(
-            inputs=problem | {"m": m + 1},
-            about="targets",
-            expected=expected,
-            got=target,
-            symptom=next(mistake for mistake, holds in suspects.items() if holds),
-            picture={"label": "i", "x": np.arange(len(y)), "expected": expected, "got": target},
-        )
+def _first_step_symptom(fit, problem, expected):
+    y, first, last = problem["y"], fit["models"][0]["target"], fit["models"][-1]["target"]
+    suspects = {
+        "models_reversed": descends_from(fit["f0"], last, problem),
+        "raw_residuals": agrees(first, y - fit["f0"]),
+        "fits_labels": agrees(first, y),
+        "start_forgotten": descends_from(0, first, problem),
+        "rate_in_targets": agrees(first, problem["learning_rate"] * expected),
+    }
+    named = next((mistake for mistake, holds in suspects.items() if holds), None)
+    return named or relation(first, expected) or symptom_of(first, expected)
+
+
+def _update_symptom(fit, problem, m):
+    """The one wrong way of updating the predictions that explains step `m`, if only one does."""
+    path, rate = stages(fit, problem), problem["learning_rate"]
+    suspects = [
+        ("stale_predictions", path[0]),
+        ("rate_ignored", stages(fit, problem, 1)[m]),
+        ("rate_ignored", stages(fit, problem, 0.1)[m]),
+        ("update_sign", stages(fit, problem, -rate)[m]),
+        ("not_accumulated", path[0] + path[m] - path[m - 1]),
+        ("start_forgotten", path[m] - path[0]),
+    ]
+    target = fit["models"][m]["target"]
+    named = {mistake for mistake, f in suspects if descends_from(f, target, problem)}
+    return named.pop() if len(named) == 1 else None
 
 
 def expect_train_losses(fit, problem):

@@ -118,7 +118,7 @@ def test_constant_of_a_kinked_loss(student, reference, loss_fn, y):
 
 
 @graded("best_constant", draws=1, mistake="search_too_coarse")
-@given(y=some.skewed.map(lambda y: y / 100))
+@given(y=some.skewed.map(lambda y: (y / 1000 + 0.0055).round(5)))
 def test_constant_of_close_values(student, reference, y):
     expect_best_constant(student, reference, probe_loss(above=3, below=1), y)
 

@@ -35,7 +35,7 @@ def expect_formula(student, reference, node):
 
 @graded(*BOTH, weight=5, draws=12, telling=True)
 @example(node=some.node(2.0, 1.0, -4.0, 3.0, 2.0, 0.5))
-@example(node=some.node(-3.0, 2.0, -3.0, 2.0, 2.0, 1.5))
+@example(node=some.node(-3.0, 4.0, -3.0, 4.0, 2.0, 1.5))
 @given(node=some.nodes())
 def test_formula(student, reference, node):
     expect_formula(student, reference, node)
