@@ -16,7 +16,8 @@ from jax._src.interpreters import pxla
 
 from .probes.tracing import Unsupported, in_numpy
 
-RUNS_BEFORE_COMPILING = 100  # by then, running it this way has cost as much as compiling
+# By depth of loops. After that many, running it this way has cost as much as compiling would.
+RUNS_BEFORE_COMPILING = {0: 100, 1: 2}
 
 
 @dataclass
@@ -42,21 +43,34 @@ def compile_lazily():
     def run(*arguments, jaxpr, **options):
         if (plan := plans.get(jaxpr)) is None:
             plan = plans[jaxpr] = _plan(jaxpr)
-        if not plan.runs_left:
-            return compile_and_run(*arguments, jaxpr=jaxpr, **options)
-        plan.runs_left -= 1
-        with np.errstate(all="ignore"):
-            results = plan.run(*arguments)
-        return [*map(_on_device, jaxpr.out_avals, results)], None, AskAgain(), []
+        if plan.runs_left:
+            plan.runs_left -= 1
+            try:
+                with np.errstate(all="ignore"):
+                    results = plan.run(*arguments)
+                return [*map(_on_device, jaxpr.out_avals, results)], None, AskAgain(), []
+            except Unsupported:  # within a loop
+                plan.runs_left = 0
+        return compile_and_run(*arguments, jaxpr=jaxpr, **options)
 
     pjit._pjit_call_impl_python = run
 
 
 def _plan(jaxpr):
     try:
-        return Plan(in_numpy(jaxpr), RUNS_BEFORE_COMPILING)
+        return Plan(in_numpy(jaxpr), RUNS_BEFORE_COMPILING.get(_loop_depth(jaxpr.jaxpr), 0))
     except Unsupported:
         return Plan(None, 0)
+
+
+def _loop_depth(program):
+    inner = (
+        (step.primitive.name in ("while", "scan")) + _loop_depth(part.jaxpr)
+        for step in program.eqns
+        for part in step.params.values()
+        if hasattr(part, "consts")
+    )
+    return max(inner, default=0)
 
 
 def _on_device(kind, values):

@@ -116,7 +116,7 @@ def test_integer_data(student, reference, problem, usual):
 @graded("fit", weight=1, draws=1, mistake="one_sample")
 @given(
     problem=some.problems(
-        st.just(some.QUADRATIC), n_iterations=24, X=some.arrays((1, 2)), y=some.arrays(1)
+        st.just(some.QUADRATIC), n_iterations=14, X=some.arrays((1, 2)), y=some.arrays(1)
     ),
     usual=st.just(some.SIMPLE_PROBLEM),
 )

@@ -10,6 +10,7 @@ import numpy as np
 from jax.extend.core import Literal
 from scipy.special import expit
 
+LONGEST_LOOP = 120  # steps
 LARGEST = 20_000  # elements; every intermediate array is kept, which XLA would not do
 
 
@@ -39,6 +40,37 @@ def _iota(shape, dimension, **_):
     return np.indices(shape)[dimension]
 
 
+def _cumsum(x, axis, reverse):
+    return np.flip(np.flip(x, axis).cumsum(axis), axis) if reverse else x.cumsum(axis)
+
+
+def _while(*operands, cond_jaxpr, body_jaxpr, cond_nconsts, body_nconsts):
+    goes_on, step = in_numpy(cond_jaxpr), in_numpy(body_jaxpr)
+    fixed = cond_nconsts + body_nconsts
+    state = operands[fixed:]
+    for _ in range(LONGEST_LOOP):
+        [verdict] = goes_on(*operands[:cond_nconsts], *state)
+        if verdict.ndim:  # under vmap
+            break
+        if not verdict:
+            return state
+        state = step(*operands[cond_nconsts:fixed], *state)
+    raise Unsupported("while")
+
+
+def _scan(*operands, jaxpr, length, num_consts, num_carry, reverse, **_):
+    if not 0 < length <= LONGEST_LOOP:
+        raise Unsupported("scan")
+    step, order = in_numpy(jaxpr), -1 if reverse else 1
+    state, rows = operands[num_consts : num_consts + num_carry], []
+    for index in range(length)[::order]:
+        row = [column[index] for column in operands[num_consts + num_carry :]]
+        made = step(*operands[:num_consts], *state, *row)
+        state = made[:num_carry]
+        rows.append(made[num_carry:])
+    return [*state, *map(np.stack, zip(*rows[::order], strict=True))]
+
+
 def _reduction(reduce):
     return lambda x, axes, **_: reduce(x, tuple(axes))
 
@@ -50,7 +82,8 @@ ELEMENTWISE = {
     "ge": np.greater_equal, "and": np.bitwise_and, "or": np.bitwise_or, "not": np.invert,
     "exp": np.exp, "expm1": np.expm1, "log": np.log, "log1p": np.log1p, "sqrt": np.sqrt,
     "sin": np.sin, "cos": np.cos, "cosh": np.cosh, "sinh": np.sinh, "tanh": np.tanh,
-    "logistic": expit, "div": np.divide, "pow": np.power, "is_finite": np.isfinite,
+    "logistic": expit, "div": np.divide, "pow": np.power, "asinh": np.arcsinh,
+    "rsqrt": lambda x: 1 / np.sqrt(x), "is_finite": np.isfinite,
     "stop_gradient": np.asarray, "copy": np.asarray,
     "convert_element_type": np.asarray,  # every result is cast to its declared type
     "select_n": lambda which, *cases: np.choose(which.astype(int), cases),
@@ -66,7 +99,13 @@ WITH_OPTIONS = {
     "squeeze": lambda x, dimensions: x.squeeze(dimensions),
     "concatenate": lambda *parts, dimension: np.concatenate(parts, dimension),
     "stack": lambda *parts, axis: np.stack(parts, axis),
+    "split": lambda x, sizes, axis: np.split(x, np.cumsum(sizes)[:-1], axis),
+    "unstack": lambda x, axis: np.moveaxis(x, axis, 0),
+    "cumsum": _cumsum,
+    "while": _while,
+    "scan": _scan,
     "argmin": lambda x, axes, **_: x.argmin(*axes),
+    "argmax": lambda x, axes, **_: x.argmax(*axes),
     "reduce_sum": _reduction(np.add.reduce),
     "reduce_max": _reduction(np.maximum.reduce),
     "reduce_min": _reduction(np.minimum.reduce),
@@ -112,7 +151,12 @@ def in_numpy(trace):
         else:
             raise Unsupported(name)
         steps.append(
-            (operation, name in INNER_TRACE, [*map(slot, step.invars)], typed(step.outvars))
+            (
+                operation,
+                step.primitive.multiple_results,
+                [*map(slot, step.invars)],
+                typed(step.outvars),
+            )
         )
     inputs, outputs, constants = typed(inputs), [*map(slot, program.outvars)], trace.consts
 
