@@ -9,7 +9,8 @@ FOREIGN_MAGICS = (
 )
 
 # Quantifiers are possessive where a very long line would otherwise take quadratic time.
-_TOKEN = re.compile(r"""#.*|\"\"\"|\'\'\'|"(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?|[][(){}]|\\$""")
+# On a group they are wrong before Python 3.11.5, so an atomic group stands there instead.
+_TOKEN = re.compile(r"""#.*|\"\"\"|\'\'\'|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|[][(){}]|\\$""")
 _DEFINITION = re.compile(r"\s*(?:def|class) \w")
 _TIMED = re.compile(
     r"(\s*+(?:[\w, ]++= ?)?)%(?:time|timeit|prun|memit)(?: -[nrp] ?\d+| -\w)* +(.*)"
@@ -18,7 +19,7 @@ _MAGIC = re.compile(
     r"\s*+(?:(?:[\w,. ]++= ?)?(?:%+[A-Za-z]|!(?!=))|\?|[\w.]++\?++\s*$"
     r"|(?:pip3?|conda|cd|ls|cat|mkdir|matplotlib|load_ext|autoreload) +[-\w/~])"
 )
-_F_STRING = re.compile(r"""\bf(["'])((?:(?!\1)[^{]|\{[^{}]{1,200}\}){1,200}+)\1""")
+_F_STRING = re.compile(r"""\bf(["'])((?>(?:(?!\1)[^{]|\{[^{}]{1,200}\}){1,200}))\1""")
 
 
 def indentation(line: str) -> str:

@@ -49,6 +49,7 @@ def report_page(course: Course, everyone: dict[str, Marks]) -> str:
         totals=totals,
         median=statistics.median(totals) if totals else None,
         histogram=_histogram(totals, course.max_points),
+        maxima=course_maxima(course),
         success={
             name: _success([marks.points[name] for marks in everyone.values()], maximum)
             for name, maximum in course_maxima(course).items()

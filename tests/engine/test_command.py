@@ -135,10 +135,8 @@ def test_a_regrade_touches_what_changed_and_marks_do_not_depend_on_cores(small_c
     (small_class / "z.py").unlink()
     out, other = tmp_path / "out", tmp_path / "other"
     autograder("grade", small_class, "--out", out, check=True)
-    one_core = {min(os.sched_getaffinity(0))}
-    autograder(
-        "grade", small_class, "--out", other, preexec_fn=lambda: os.sched_setaffinity(0, one_core)
-    )
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    subprocess.run([*one_core, *COMMAND, "grade", small_class, "--out", other], check=True)
     for name in ("grades.csv", "results/s1.json"):
         assert (out / name).read_bytes() == (other / name).read_bytes()
     assert "0 graded, 5 unchanged" in autograder("grade", small_class, "--out", out).stdout

@@ -140,6 +140,9 @@ def test_a_worker_started_by_exec_serves_requests(tmp_path):
 
 def test_no_mark_is_kept_where_the_reference_itself_fails(nursery, key):
     course = load_course()
-    hurried = {"fit": replace(course.exercises["fit"], call_seconds=0)}
-    with pytest.raises(Refusal, match="The reference loses points on fit"):
-        check_reference(Judge(replace(course, exercises=hurried), key, nursery))
+    sheet = key.sheets["leaf_weight"]
+    replies = {call: reply | {"value": reply["value"] + 1} for call, reply in sheet.replies.items()}
+    skewed = replace(key, sheets={"leaf_weight": replace(sheet, replies=replies)})
+    only = {"leaf_weight": course.exercises["leaf_weight"]}
+    with pytest.raises(Refusal, match="The reference loses points on leaf_weight"):
+        check_reference(Judge(replace(course, exercises=only), skewed, nursery))
