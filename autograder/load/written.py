@@ -23,7 +23,7 @@ _LABEL = re.compile(
     r"(?:question|q|r\S{1,2}ponse|answer)[\W_]{0,3}(?:n[°o] ?)?(\d{1,3})(?!\d)(.*)",
     re.IGNORECASE,
 )
-_STARTS_AS_CODE = re.compile(r"\s*+(?:#.*+\s++)*+(?:def |class |import |from |@)")
+_STARTS_AS_CODE = re.compile(r"\s*+(?>(?:#.*+\s++)*)(?:def |class |import |from |@)")
 _IMAGE = re.compile(r"!\[|<img")
 
 
