@@ -13,7 +13,7 @@ umask 022
 export PATH=/usr/bin:/bin UV_PYTHON_INSTALL_DIR="$root/python" UV_LINK_MODE=copy
 python3 -m pip install --quiet --target "$root/uv" uv==0.14.0
 uv="$root/uv/bin/uv"
-"$uv" venv --quiet --clear --python '>=3.11,<3.14' "$root/venv"
+"$uv" venv --quiet --clear --python '>=3.11,<3.15' "$root/venv"
 "$uv" pip install --quiet --no-cache --compile-bytecode --python "$root/venv" \
     -r "$source/requirements.txt" -c "$source/constraints.txt"
 
