@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -31,7 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("autograder", description="Grade the assignment.")
     commands = parser.add_subparsers(required=True, metavar="command")
     folder = argparse.ArgumentParser(add_help=False)
-    folder.add_argument("--out", type=Path, help=f"the output folder (default: {RESULTS})")
+    folder.add_argument("--out", type=_path, help=f"the output folder (default: {RESULTS})")
     folder.add_argument("--language", choices=LANGUAGES, help="write all feedback in this language")
 
     grade = commands.add_parser("grade", parents=[folder], help="grade a class")
@@ -62,7 +63,7 @@ def _grade(options: argparse.Namespace) -> None:
         raise Refusal("Grading needs Linux: on Windows, run it under WSL 2.")
     from .grade import grade
 
-    path, out = Path(options.path or SUBMISSIONS), options.out or RESULTS
+    path, out = _path(options.path or SUBMISSIONS), options.out or RESULTS
     if options.path == "":
         raise Refusal("The path of the submissions is empty.")
     if options.path is None and not SUBMISSIONS.exists():
@@ -93,7 +94,7 @@ def _export(options: argparse.Namespace) -> None:
         raise Refusal("Name the LMS's worksheet: make export WORKSHEET=file.csv")
     with _graded_folder(options) as out:
         publish(out, load_course(), options.language)
-        summary = export(Path(options.worksheet), out, load_course(), options.column)
+        summary = export(_path(options.worksheet), out, load_course(), options.column)
     print(_printable(summary.split("\n")))
 
 
@@ -123,6 +124,11 @@ def _gradescope(_: argparse.Namespace) -> None:
     from .gradescope.package import build
 
     print(f"Built {build(Path('dist'))}. It holds the answers: upload it to Gradescope only.")
+
+
+def _path(text: str | Path) -> Path:
+    """Not every shell expands the ~ in `make grade SUBMISSIONS=~/download.zip`."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises on ~unknown)
 
 
 def _printable(lines: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Before any mark is kept, prove that workers are shut in, yet can run a right answer."""
 
+import os
 from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
@@ -30,7 +31,8 @@ def check_confinement(nursery: Nursery, private: Iterable[Path]) -> None:
         if any(map(succeeds, FORBIDDEN)):
             raise Refusal(CANNOT_CONFINE)
         for place in [SOLUTION, PROPERTIES, KEY_FOLDER, *private]:
-            files = (path for path in chain([place], place.rglob("*")) if path.is_file())
+            within = (Path(folder, name) for folder, _, names in os.walk(place) for name in names)
+            files = filter(os.path.isfile, chain([place], within))
             if any(
                 succeeds(f"open({str(f.resolve())!r}).close()") for f in islice(files, FILES_TRIED)
             ):

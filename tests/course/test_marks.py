@@ -123,6 +123,21 @@ def test_an_error_is_shown_on_a_few_points(judge):
     assert diagnosis.input == "y = [1.0, 0.0, 1.0]\nf_hat = [0.0, -1.0, 2.0]"
 
 
+def test_a_slow_answer_that_catches_every_exception_gets_full_marks(judge):
+    source = overriding("""
+        def best_constant(loss_fn, y):
+            low, high = y.min() - 20.0, y.max() + 20.0
+            try:
+                for _ in range(70):
+                    a, b = (2 * low + high) / 3, (low + 2 * high) / 3
+                    low, high = (low, b) if loss_fn(y, a).sum() < loss_fn(y, b).sum() else (a, high)
+            except:
+                return 0.0
+            return low
+    """)
+    assert lost(judge(source, "best_constant")) == {}
+
+
 def sample(answers, each):
     return [a for name in EXERCISES for a in [a for a in answers if a.exercise == name][:each]]
 

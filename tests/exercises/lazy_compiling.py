@@ -49,7 +49,7 @@ def compile_lazily():
                 with np.errstate(all="ignore"):
                     results = plan.run(*arguments)
                 return [*map(_on_device, jaxpr.out_avals, results)], None, AskAgain(), []
-            except Unsupported:  # within a loop
+            except Exception:  # such as a long loop. JAX has the last word
                 plan.runs_left = 0
         return compile_and_run(*arguments, jaxpr=jaxpr, **options)
 

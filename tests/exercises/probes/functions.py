@@ -28,9 +28,12 @@ def call_unless_slow(work, exercise, loss_fn, **inputs):
         return loss(target, score)
 
     try:
-        return numbers(work[exercise](counted, *inputs.values()))
-    except (_TooManyCalls, MemoryError, JaxRuntimeError):
+        result = numbers(work[exercise](counted, *inputs.values()))
+    except BaseException as error:
+        if next(calls) <= MOST_CALLS and not isinstance(error, MemoryError | JaxRuntimeError):
+            raise
         return None
+    return result if next(calls) <= MOST_CALLS else None  # the answer may have caught our signal
 
 
 def objective(work, exercise, y_true, y_pred, by_keyword=False, **inputs):

@@ -4,7 +4,7 @@ import jax
 import numpy as np
 
 from .arguments import numbers
-from .tracing import Unsupported, run_traced
+from .tracing import run_traced
 
 
 def _directly(call):
@@ -19,8 +19,9 @@ def _directly(call):
 def _under_jit(function, *arguments):
     try:
         return run_traced(function, *arguments)
-    except Unsupported:
-        return jax.jit(function)(*arguments)
+    except Exception:  # JAX has the last word, and raises again if the answer is at fault
+        pass
+    return jax.jit(function)(*arguments)
 
 
 def _with_option(function, option):
