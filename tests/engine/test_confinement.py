@@ -129,9 +129,15 @@ def test_a_worker_started_by_exec_serves_requests(tmp_path):
     """As on macOS, where a bare fork is unsafe."""
     ours, theirs = socket.socketpair()
     command = f'exec "$0" -m autograder.worker.nursery 3<&{theirs.fileno()}'
-    process = subprocess.Popen(["bash", "-c", command, sys.executable], pass_fds=[theirs.fileno()])
-    terms = b'{"mode": "unconfined", "scratch": "%s", "memory_mb": 999, "scratch_mb": 1}\n'
-    with ours, theirs, ours.makefile("rb") as replies:
+    process = subprocess.Popen(
+        ["bash", "-c", command, sys.executable],
+        pass_fds=[theirs.fileno()],
+        env=workers.worker_environment(),
+    )
+    theirs.close()
+    ours.settimeout(120)
+    terms = b'{"mode": "unconfined", "scratch": "%s", "memory_mb": 2048, "scratch_mb": 1}\n'
+    with ours, ours.makefile("rb") as replies:
         ours.sendall(terms % bytes(tmp_path) + run_request(f"{IMPORTS}jnp.ones(2) + 1") + b"\n")
         assert b'"pid"' in replies.readline()
         assert b'"reply":{}' in replies.readline()
