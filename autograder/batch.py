@@ -10,16 +10,17 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
-from .course import Course, Refusal
-from .intake import Refused, Submission
 from .judge.cached_key import load_key
+from .judge.judge import Judge
 from .judge.preflight import check_confinement, check_reference
-from .judge.program import Judge
 from .judge.properties import graded_tests
-from .judge.workers import Nursery
-from .load import Unreadable, load
-from .results import GRADER_FAULT, Result
-from .worker.confine import die_with_parent
+from .model.course import Course
+from .model.errors import Refusal, Unreadable
+from .model.results import GRADER_FAULT, Result
+from .read import load
+from .read.intake import Submission
+from .sandbox.confine import die_with_parent
+from .sandbox.workers import Nursery
 
 _judge: Judge  # in a pool process, inherited by fork
 
@@ -59,7 +60,7 @@ def grade_submission(submission: Submission, judge: Judge) -> Result:
         result.repairs += work.repairs
         result.attention += work.attention
         result.exercises = judge.judge(work.program, work.language, result.repairs)
-    except (Refused, Unreadable) as problem:
+    except Unreadable as problem:
         result.status, result.detail = problem.status, problem.detail
     except (OSError, Refusal):  # the machine's fault: stop, rather than blank every student
         raise

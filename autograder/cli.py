@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .course import DATA, LANGUAGES, Refusal, load_course
+from .model.course import DATA, load_course
+from .model.errors import Refusal
+from .model.words import LANGUAGES
 
 SUBMISSIONS, RESULTS, SAMPLE_RESULTS = Path("submissions"), Path("results"), Path("sample-results")
 
@@ -78,7 +80,7 @@ def _grade(options: argparse.Namespace) -> None:
 
 def _mark(options: argparse.Namespace) -> None:
     from .marks.formgrader import serve
-    from .pages import publish
+    from .publish import publish
 
     with _graded_folder(options) as out:
         serve(out, load_course(), options.port, not options.no_browser)
@@ -87,8 +89,8 @@ def _mark(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from .export import export
-    from .pages import publish
+    from .publish import publish
+    from .publish.lms import export
 
     if not options.worksheet:
         raise Refusal("Name the LMS's worksheet: make export WORKSHEET=file.csv")
@@ -102,7 +104,7 @@ def _export(options: argparse.Namespace) -> None:
 def _graded_folder(options: argparse.Namespace) -> Iterator[Path]:
     """Held, and with a gradebook that is up to date even if the last run was cut short."""
     from .marks import sync
-    from .store import locked, read_results
+    from .model.store import locked, read_results
 
     out = options.out or RESULTS
     if not (out / "results").is_dir():
@@ -114,14 +116,14 @@ def _graded_folder(options: argparse.Namespace) -> Iterator[Path]:
 
 
 def _assignment(_: argparse.Namespace) -> None:
-    from .handout import build
+    from .build import build
 
     build()
     print("Built assignment/. Upload dist/tp_boosting.zip for students.")
 
 
 def _gradescope(_: argparse.Namespace) -> None:
-    from .gradescope.package import build
+    from .build.gradescope import build
 
     print(f"Built {build(Path('dist'))}. It holds the answers: upload it to Gradescope only.")
 

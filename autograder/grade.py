@@ -8,14 +8,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from .course import Course, Refusal
-from .intake import Submission, find_submissions
 from .judge.cached_key import fingerprints
-from .judge.workers import Nursery
 from .marks import Marks, sync
-from .pages import publish
-from .results import GRADER_FAULT, SUBMISSION, Result
-from .store import locked, read_results, save_result
+from .model.course import Course
+from .model.errors import Refusal
+from .model.results import GRADER_FAULT, SUBMISSION, Result
+from .model.store import locked, read_results, save_result
+from .publish import publish
+from .read.intake import Submission, find_submissions
+from .sandbox.workers import Nursery
 
 # Statuses whose cause may be gone although the submission looks the same.
 WORTH_RETRYING = (GRADER_FAULT, "damaged_archive", "unreadable", "unreadable_file")

@@ -3,12 +3,12 @@
 from functools import cache
 from pathlib import Path
 
-from .course import load_course
 from .judge.cached_key import load_key
-from .judge.program import Judge
-from .judge.workers import Nursery
-from .load import load
-from .results import ExerciseResult
+from .judge.judge import Judge
+from .model.course import load_course
+from .model.results import ExerciseResult
+from .read import load
+from .sandbox.workers import Nursery
 
 
 def points(exercise: str) -> float:

@@ -1,8 +1,8 @@
 import pytest
 
-from autograder.course import load_course
 from autograder.judge.cached_key import load_key
-from autograder.judge.workers import Nursery
+from autograder.model.course import load_course
+from autograder.sandbox.workers import Nursery
 from tests.audit.trial import judge_source
 
 

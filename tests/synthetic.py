@@ -5,7 +5,7 @@ import subprocess
 import sys
 import textwrap
 
-from autograder.course import SOLUTION
+from autograder.model.course import SOLUTION
 
 REFERENCE = (SOLUTION / "reference.py").read_text(encoding="utf-8")
 IMPORTS = "import os, sys, time\nimport jax, jax.numpy as jnp, numpy as np\n"

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ..course import PACKAGE, PROPERTIES, SOLUTION, Course, Refusal
+from ..model.course import PACKAGE, PROPERTIES, SOLUTION, Course
+from ..model.errors import Refusal
+from ..sandbox.workers import worker_environment
 from .key import Key
-from .workers import worker_environment
 
 LIBRARIES = ("hypothesis", "jax", "numpy", "scikit-learn", "scipy")
 KEY_FOLDER = user_cache_path("boosting-tp-autograder")
@@ -23,7 +24,7 @@ PUBLIC_SEED = 0  # of the examples that students may see
 
 def fingerprints(course: Course) -> dict[str, str]:
     """Of all that marks rest on, apart from the submission, by what to call it when it changes."""
-    engine = [PACKAGE / part for part in ("intake", "load", "worker", "judge", "display.py")]
+    engine = [PACKAGE / part for part in ("read", "sandbox", "checks", "judge", "model/display.py")]
     settings = (course.seed, course.limits, course.exercises, list(course.written))
     return {
         "the tests": _hash_files([PROPERTIES, SOLUTION / "mistakes"]),

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .failures import Failure, Mismatch, Raised, agrees, relation
+from ..checks.failures import Failure, Mismatch, Raised, agrees, relation
+from ..checks.subject import Subject
 from .key import Key
-from .subject import Subject
 
 
 def name_mistake(failure: Failure, presumed: str | None, student: Subject, key: Key) -> str | None:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..course import LANGUAGES
-from ..results import Diagnosis
-from .failures import Failure, Mismatch, Raised
+from ..checks.failures import Failure, Mismatch, Raised
+from ..model.results import Diagnosis
+from ..model.words import LANGUAGES
 from .key import Key
 
 

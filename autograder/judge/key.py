@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..worker import wire
-from .subject import Subject
+from ..checks.subject import Subject
+from ..sandbox import wire
 
 
 @dataclass

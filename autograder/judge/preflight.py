@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
-from ..course import PROPERTIES, SOLUTION, Refusal
-from ..load import program_from_cells
-from ..worker import wire
-from ..worker.confine import UNCONFINED
+from ..model.course import PROPERTIES, SOLUTION
+from ..model.errors import Refusal
+from ..read import program_from_cells
+from ..sandbox import wire
+from ..sandbox.confine import UNCONFINED
+from ..sandbox.workers import CANNOT_CONFINE, Nursery, Worker
 from .cached_key import KEY_FOLDER
-from .program import Judge
-from .workers import CANNOT_CONFINE, Nursery, Worker
+from .judge import Judge
 
 FORBIDDEN = ["import socket; socket.socket()", "import os; os.kill(os.getppid(), 0)"]
 FILES_TRIED = 50

@@ -8,7 +8,7 @@ import hypothesis
 import pytest
 from hypothesis.internal.conjecture import providers
 
-from ..course import PROPERTIES, import_course, load_course
+from ..model.course import PROPERTIES, import_course, load_course
 from .key import Property
 
 # Hypothesis would mix in constants from whichever modules are imported, and so draw other

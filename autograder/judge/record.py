@@ -6,13 +6,14 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from ..course import SOLUTION, Course, Exercise, Refusal, import_course, load_course
-from ..worker import wire
-from ..worker.confine import die_with_parent
-from ..worker.workspace import Workspace
+from ..checks.subject import Ask, Subject
+from ..model.course import SOLUTION, Course, Exercise, import_course, load_course
+from ..model.errors import Refusal
+from ..sandbox import wire
+from ..sandbox.confine import die_with_parent
+from ..sandbox.workspace import Workspace
 from .key import Key, Property, Sheet, digest
 from .properties import body_of, draw_examples, graded_tests
-from .subject import Ask, Subject
 
 
 def record_key(course: Course, seed: int) -> Key:

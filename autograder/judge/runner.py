@@ -2,13 +2,13 @@
 
 from typing import Any, Self
 
-from ..course import Exercise
-from ..load import Program, Statement
-from ..worker import wire
-from .failures import Runaway
-from .stand_ins import stand_in_request
-from .subject import Ask
-from .workers import Nursery, Worker
+from ..checks.failures import Runaway
+from ..checks.subject import Ask
+from ..model.course import Exercise
+from ..read import Program, Statement
+from ..sandbox import wire
+from ..sandbox.workers import Nursery, Worker
+from .reference_cuts import stand_in_request
 
 CALLS_AN_EXERCISE = 20  # an exercise, or all top-level code, may use this many calls' time limits
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..course import Exercise
-from ..display import as_text
-from ..results import ExerciseResult
+from ..checks.failures import Failure
+from ..checks.subject import Ask, Subject
+from ..model.course import Exercise
+from ..model.display import as_text
+from ..model.results import ExerciseResult
 from .diagnosis import name_mistake
 from .explain import explain
-from .failures import Failure
 from .key import Bodies, Key
-from .subject import Ask, Subject
 
 
 @dataclass

@@ -14,8 +14,9 @@ from nbgrader.server_extensions.formgrader.formgrader import FormgradeExtension
 from tornado import web
 from traitlets.config import Config
 
-from ..course import Course, Refusal
-from ..store import read_results
+from ..model.course import Course
+from ..model.errors import Refusal
+from ..model.store import read_results
 from .gradebook import DATABASE_URL, course_folder
 from .update import update
 

@@ -11,9 +11,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..course import Course, Refusal
-from ..results import Result
-from ..store import file_stem, write_file
+from ..model.course import Course
+from ..model.errors import Refusal
+from ..model.results import Result
+from ..model.store import file_stem, write_file
 
 FORMAT = 1
 DATABASE_URL = "sqlite:///gradebook.db"  # relative, as a URL cannot hold every path

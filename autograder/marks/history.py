@@ -7,8 +7,8 @@ holds each mark as it was given, so that nothing is lost to rounding or to a rem
 import json
 from dataclasses import dataclass, replace
 
-from ..course import Course
-from ..results import GRADER_FAULT, OK, SUBMISSION, ExerciseResult, Result
+from ..model.course import Course
+from ..model.results import GRADER_FAULT, OK, SUBMISSION, ExerciseResult, Result
 from .gradebook import Grade
 
 WAS_READ = (OK, GRADER_FAULT)

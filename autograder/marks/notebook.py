@@ -7,9 +7,10 @@ import json
 from html import escape
 from typing import Any
 
-from ..course import LANGUAGES, Course
-from ..display import as_html
-from ..results import OK, Result
+from ..model.course import Course
+from ..model.display import as_html
+from ..model.results import OK, Result
+from ..model.words import LANGUAGES
 from .history import History, Version
 from .questions import marking_guides, prompts
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from ..course import ASSIGNMENT, SOLUTION, Course
+from ..model.course import ASSIGNMENT, SOLUTION, Course
 
 
 def prompts(course: Course, language: str) -> dict[str, str]:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..course import Course
-from ..results import Result
-from ..store import read_results
+from ..model.course import Course
+from ..model.results import Result
+from ..model.store import read_results
 from .gradebook import Gradebook, course_maxima, open_gradebook
 from .update import update
 

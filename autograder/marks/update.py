@@ -4,9 +4,9 @@ import hashlib
 import json
 from pathlib import Path
 
-from ..course import Course
-from ..results import Result
-from ..store import write_file
+from ..model.course import Course
+from ..model.results import Result
+from ..model.store import write_file
 from . import history
 from .gradebook import Gradebook, course_maxima, notebook_path, open_gradebook
 from .notebook import NotebookWriter

@@ -7,14 +7,14 @@ from functools import cache
 from importlib import import_module, resources
 from typing import Any
 
-from ..course import Course
 from ..judge.key import Key, Property
 from ..judge.verdict import judge_exercise
-from ..load import Program, program_from_cells
-from ..results import ExerciseResult
-from ..worker import wire
-from ..worker.workspace import Workspace
-from .report import Page, summary_page, verdict_page
+from ..model.course import Course
+from ..model.results import ExerciseResult
+from ..read import Program, program_from_cells
+from ..sandbox import wire
+from ..sandbox.workspace import Workspace
+from .pages import Page, summary_page, verdict_page
 
 KIT = __name__.partition(".")[0]
 COURSE = Course.from_settings(json.loads((resources.files(KIT) / "settings.json").read_bytes()))

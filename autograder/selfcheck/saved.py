@@ -5,12 +5,13 @@ import io
 import sys
 from pathlib import Path
 
-from ..course import LANGUAGES
-from ..load import Unreadable, load
-from ..results import ExerciseResult
-from ..worker import wire
+from ..model.errors import Unreadable
+from ..model.results import ExerciseResult
+from ..model.words import LANGUAGES
+from ..read import load
+from ..sandbox import wire
 from .checker import COURSE, EXERCISES, Checker
-from .report import verdict_page
+from .pages import verdict_page
 
 UNREADABLE = (
     "Aucun notebook ni fichier .py lisible ici : {0}\nNo readable notebook or .py file here: {0}"

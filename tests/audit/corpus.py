@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.course import load_course
 from autograder.judge.cached_key import PUBLIC_SEED
-from autograder.results import ExerciseResult
+from autograder.model.course import load_course
+from autograder.model.results import ExerciseResult
 from tests.corpus import Answer, submission
 
 from .trial import in_parallel, judge_source, with_dependants

@@ -9,7 +9,7 @@ from pathlib import Path
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
-from autograder.course import SOLUTION, load_course
+from autograder.model.course import SOLUTION, load_course
 
 from .trial import in_parallel, judge_source
 

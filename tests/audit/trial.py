@@ -4,11 +4,11 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
-from autograder.course import load_course
 from autograder.judge.cached_key import load_key
-from autograder.judge.program import Judge
-from autograder.judge.workers import Nursery
-from autograder.load import program_from_cells
+from autograder.judge.judge import Judge
+from autograder.model.course import load_course
+from autograder.read import program_from_cells
+from autograder.sandbox.workers import Nursery
 
 
 def judge_source(nursery, key, source, exercises=None, carry=True, call_seconds=None):

@@ -12,9 +12,9 @@ from pathlib import Path
 import nbformat
 import psutil
 
-from autograder.course import load_course
 from autograder.judge.cached_key import load_key
-from tests.handout.running import run, solved_notebook
+from autograder.model.course import load_course
+from tests.build.running import run, solved_notebook
 from tests.lms.fixtures import Person, moodle_files, moodle_rows, write_rows, write_zip
 from tests.synthetic import COMMAND, grades
 

@@ -11,8 +11,8 @@ from functools import cache
 
 import nbformat
 
-from autograder.course import ASSIGNMENT, DATA, ROOT, load_course
-from autograder.handout.source import source_notebook
+from autograder.build.source import source_notebook
+from autograder.model.course import ASSIGNMENT, DATA, ROOT, load_course
 from tests.corpus import ANSWERS, CLASS, METHODS, submission
 
 LECTURE_STYLE = ROOT / "tests" / "course" / "lecture_style.txt"

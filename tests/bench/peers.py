@@ -16,8 +16,8 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.course import ASSIGNMENT, load_course
-from autograder.handout.source import source_notebook
+from autograder.build.source import source_notebook
+from autograder.model.course import ASSIGNMENT, load_course
 
 BIN = Path(sys.executable).parent
 KIT = ASSIGNMENT / "selfcheck.pyz"

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from autograder.course import ASSIGNMENT, LANGUAGES, PACKAGE, PROPERTIES, load_course
 from autograder.judge.cached_key import PUBLIC_SEED, load_key
-from autograder.worker import wire
+from autograder.model.course import ASSIGNMENT, PACKAGE, PROPERTIES, load_course
+from autograder.model.words import LANGUAGES
+from autograder.sandbox import wire
 from solution.mistakes import KNOWN
 from tests.audit import corpus, mutants
 from tests.corpus import ANSWERS

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.course import load_course
+from autograder.model.course import load_course
 from tests.synthetic import overriding
 
 SPOILER = """

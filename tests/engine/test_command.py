@@ -12,9 +12,9 @@ import zipfile
 import psutil
 import pytest
 
-from autograder.course import ASSIGNMENT, DATA, ROOT, load_course
-from autograder.store import locked
-from tests.load.solved import new_cell, solved
+from autograder.model.course import ASSIGNMENT, DATA, ROOT, load_course
+from autograder.model.store import locked
+from tests.read.solved import new_cell, solved
 from tests.synthetic import (
     COMMAND,
     IMPORTS,

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from autograder.course import ROOT, Refusal, load_course
-from autograder.judge import workers
+from autograder.judge.judge import Judge
 from autograder.judge.preflight import check_confinement, check_reference
-from autograder.judge.program import Judge
-from autograder.judge.workers import Nursery, Worker
-from autograder.worker import confine
-from autograder.worker.wire import run_request
+from autograder.model.course import ROOT, load_course
+from autograder.model.errors import Refusal
+from autograder.sandbox import confine, workers
+from autograder.sandbox.wire import run_request
+from autograder.sandbox.workers import Nursery, Worker
 from tests.synthetic import IMPORTS, lost, squared_loss_that
 
 from .mishaps import trespasses
@@ -128,7 +128,7 @@ def test_a_machine_that_cannot_confine_stops_unless_told_to_go_on(monkeypatch):
 def test_a_worker_started_by_exec_serves_requests(tmp_path):
     """As on macOS, where a bare fork is unsafe."""
     ours, theirs = socket.socketpair()
-    command = f'exec "$0" -m autograder.worker.nursery 3<&{theirs.fileno()}'
+    command = f'exec "$0" -m autograder.sandbox.nursery 3<&{theirs.fileno()}'
     process = subprocess.Popen(
         ["bash", "-c", command, sys.executable],
         pass_fds=[theirs.fileno()],

@@ -5,8 +5,8 @@ import textwrap
 
 import pytest
 
-from autograder.course import load_course
-from autograder.judge.stand_ins import stand_in_request
+from autograder.judge.reference_cuts import stand_in_request
+from autograder.model.course import load_course
 from tests.synthetic import IMPORTS, lost, overriding
 
 NEGATED = (

@@ -15,10 +15,10 @@ import nbformat
 import psutil
 import pytest
 
-from autograder.course import ASSIGNMENT, ROOT
-from autograder.gradescope.package import build
-from autograder.handout.source import source_notebook
+from autograder.build.gradescope import build
+from autograder.build.source import source_notebook
 from autograder.judge.cached_key import KEY_FOLDER
+from autograder.model.course import ASSIGNMENT, ROOT
 from tests.bench import classes
 from tests.synthetic import grades, overriding, squared_loss_that, write_class
 

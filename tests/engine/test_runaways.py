@@ -7,9 +7,9 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from autograder.judge.failures import Runaway
-from autograder.judge.workers import Worker
-from autograder.worker.wire import run_request
+from autograder.checks.failures import Runaway
+from autograder.sandbox.wire import run_request
+from autograder.sandbox.workers import Worker
 from tests.synthetic import lost, squared_loss_that
 
 from .mishaps import RUNAWAYS

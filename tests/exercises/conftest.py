@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from autograder.course import SOLUTION, Refusal, import_course, load_course
+from autograder.checks.subject import Subject
 from autograder.judge.cached_key import load_key
-from autograder.judge.program import Judge
+from autograder.judge.judge import Judge
 from autograder.judge.record import in_process
 from autograder.judge.runner import Runner
-from autograder.judge.subject import Subject
-from autograder.judge.workers import Nursery
-from autograder.load import Unreadable, load
+from autograder.model.course import SOLUTION, import_course, load_course
+from autograder.model.errors import Refusal, Unreadable
+from autograder.read import load
+from autograder.sandbox.workers import Nursery
 
 MARKS = pytest.StashKey[dict]()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.judge.failures import (
+from autograder.checks.failures import (
     Mismatch,
     agrees,
     expect,

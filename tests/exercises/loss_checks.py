@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.judge.failures import Mismatch, Raised, expect_shape, is_close, symptom_of
+from autograder.checks.failures import Mismatch, Raised, expect_shape, is_close, symptom_of
 
 OPTION = {
     "huber_loss": "delta",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.judge.failures import Mismatch, expect_shape
+from autograder.checks.failures import Mismatch, expect_shape
 
 from .probe_loss import evaluate
 

@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import example, given
 
-from autograder.judge.failures import (
+from autograder.checks.failures import (
     Mismatch,
     agrees,
     expect_close,

@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import example, given
 
-from autograder.judge.failures import Mismatch, agrees, expect_close, is_close
+from autograder.checks.failures import Mismatch, agrees, expect_close, is_close
 from autograder.judge.properties import graded
 
 from . import strategies as some

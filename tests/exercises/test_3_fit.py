@@ -3,7 +3,7 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from autograder.judge.failures import Mismatch, agrees, expect, expect_shape
+from autograder.checks.failures import Mismatch, agrees, expect, expect_shape
 from autograder.judge.properties import graded
 
 from . import strategies as some

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from autograder.judge.failures import Mismatch, agrees, expect, expect_close, expect_shape
+from autograder.checks.failures import Mismatch, agrees, expect, expect_close, expect_shape
 from autograder.judge.properties import graded
 
 from . import strategies as some

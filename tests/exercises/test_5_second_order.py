@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from hypothesis import example, given
 
-from autograder.judge.failures import Mismatch, Raised, agrees, expect, expect_close, expect_shape
+from autograder.checks.failures import Mismatch, Raised, agrees, expect, expect_close, expect_shape
 from autograder.judge.properties import graded
 
 from . import strategies as some

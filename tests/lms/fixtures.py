@@ -7,7 +7,7 @@ import warnings
 from dataclasses import dataclass, field
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from autograder.results import ExerciseResult, Result, WrittenAnswer
+from autograder.model.results import ExerciseResult, Result, WrittenAnswer
 
 
 @dataclass

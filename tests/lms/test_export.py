@@ -5,13 +5,14 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.course import Exercise, Refusal, load_course
-from autograder.export import export, fill
-from autograder.intake import find_submissions
 from autograder.marks import Marks
-from autograder.pages import publish
-from autograder.results import ExerciseResult, Result
-from autograder.store import file_stem, save_result, write_file
+from autograder.model.course import Exercise, load_course
+from autograder.model.errors import Refusal
+from autograder.model.results import ExerciseResult, Result
+from autograder.model.store import file_stem, save_result, write_file
+from autograder.publish import publish
+from autograder.publish.lms import export, fill
+from autograder.read.intake import find_submissions
 
 from .fixtures import (
     Person,

@@ -7,8 +7,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.course import Refusal, load_course
-from autograder.intake import entries, find_submissions
+from autograder.model.course import load_course
+from autograder.model.errors import Refusal
+from autograder.read.intake import entries, find_submissions
 
 from .fixtures import Person, canvas_files, moodle_files, write_folder, write_zip, zip_bytes
 

@@ -8,8 +8,9 @@ from zipfile import ZIP_BZIP2, ZIP_STORED
 
 import pytest
 
-from autograder.course import load_course
-from autograder.intake import Refused, find_submissions
+from autograder.model.course import load_course
+from autograder.model.errors import Unreadable
+from autograder.read.intake import find_submissions
 
 from .fixtures import Person, moodle_files, write_folder, write_zip, zip_bytes, zip_link
 
@@ -71,7 +72,7 @@ def test_a_bad_archive_is_refused_for_its_student_alone(tmp_path, case):
     status, archive = BAD_ARCHIVES[case]
     files = moodle_files([Person(1, "a", {"tp.zip": archive}), Person(2, "b", GOOD)])
     bad, good = find_submissions(write_zip(tmp_path / "d.zip", files), LIMITS)
-    with pytest.raises(Refused) as refusal:
+    with pytest.raises(Unreadable) as refusal:
         bad.unpack(tmp_path / "bad")
     assert refusal.value.status == status
     assert bad.fingerprint() != good.fingerprint()
@@ -97,7 +98,7 @@ def test_a_bad_entry_in_the_download_itself(tmp_path, name, given):
     found = {s.student: s for s in find_submissions(tmp_path / given, LIMITS)}
     found.pop("moodle-2").unpack(tmp_path / "good")
     [bad] = found.values()
-    with pytest.raises(Refused, match=r"leads out|link"):
+    with pytest.raises(Unreadable, match=r"leads out|link"):
         bad.unpack(tmp_path / "bad")
     assert written(tmp_path) == ["d.zip", "good/tp.py"]
     assert (tmp_path / "good" / "tp.py").read_text() == GOOD["tp.py"]
@@ -115,7 +116,7 @@ def test_links_and_pipes_in_a_folder_are_never_read(tmp_path):
     assert len({submission.fingerprint() for submission in submissions}) == 4
     assert len(first.unpack(tmp_path / "out")) == 2
     for other in others:
-        with pytest.raises(Refused, match="link"):
+        with pytest.raises(Unreadable, match="link"):
             other.unpack(tmp_path / "out")
     assert written(tmp_path / "out") == ["tp.py"]
 
@@ -153,7 +154,7 @@ def test_a_zip_damaged_at_random_is_unpacked_right_or_refused(tmp_path):
         content = bytearray(whole)
         for _ in range(draw.randint(1, 3)):
             content[draw.randrange(len(content))] = draw.randrange(256)
-        with suppress(Refused):
+        with suppress(Unreadable):
             folder = tmp_path / str(attempt)
             _, names = unpack_one(folder, {"p.zip": bytes(content)})
             code = [(folder / "out" / name).read_text() for name in names if name.endswith(".py")]

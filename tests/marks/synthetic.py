@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
-from autograder.course import Course, Exercise, Limits
 from autograder.marks import read_marks, sync
 from autograder.marks.gradebook import course_folder, submission_id
-from autograder.results import Diagnosis, ExerciseResult, Result, WrittenAnswer
-from autograder.store import read_results, save_result
+from autograder.model.course import Course, Exercise, Limits
+from autograder.model.results import Diagnosis, ExerciseResult, Result, WrittenAnswer
+from autograder.model.store import read_results, save_result
 
 COURSE = Course(
     name="tp_synthetic",

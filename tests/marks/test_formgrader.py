@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from autograder.course import ROOT, Refusal
 from autograder.marks.formgrader import serve
 from autograder.marks.gradebook import submission_id
+from autograder.model.course import ROOT
+from autograder.model.errors import Refusal
 
 from .marking import formgrader, open_submission, type_in
 from .synthetic import COURSE, HOSTILE, ODD_IDS, enter, grade, marks_of, result, unreadable, wrong

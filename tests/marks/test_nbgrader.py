@@ -13,10 +13,11 @@ import pytest
 from nbgrader.api import Gradebook
 from nbgrader.nbgraderformat import MetadataValidator
 
-from autograder.course import ROOT, Refusal
 from autograder.marks import read_marks
 from autograder.marks.gradebook import course_folder, nbgrader_id, notebook_path
-from autograder.pages import publish
+from autograder.model.course import ROOT
+from autograder.model.errors import Refusal
+from autograder.publish import publish
 
 from .synthetic import (
     COURSE,

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.course import LANGUAGES, load_course
 from autograder.marks.gradebook import notebook_path
 from autograder.marks.questions import marking_guides, prompts
-from autograder.pages import publish
-from autograder.pages.feedback import WORDS
-from autograder.results import ExerciseResult, WrittenAnswer
+from autograder.model.course import load_course
+from autograder.model.results import ExerciseResult, WrittenAnswer
+from autograder.model.words import LANGUAGES
+from autograder.publish import publish
+from autograder.publish.feedback import WORDS
 
 from .synthetic import COURSE, HOSTILE, ODD_IDS, enter, grade, read_csv, result, unreadable, wrong
 

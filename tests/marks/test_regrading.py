@@ -7,11 +7,12 @@ import sys
 
 import pytest
 
-from autograder.course import ROOT, Refusal
 from autograder.marks import read_marks, sync, update
 from autograder.marks.gradebook import course_folder, notebook_path
-from autograder.results import ExerciseResult, WrittenAnswer
-from autograder.store import read_results, save_result
+from autograder.model.course import ROOT
+from autograder.model.errors import Refusal
+from autograder.model.results import ExerciseResult, WrittenAnswer
+from autograder.model.store import read_results, save_result
 
 from .synthetic import COURSE, course_with, enter, grade, marks_of, result, unreadable, wrong
 

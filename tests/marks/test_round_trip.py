@@ -8,9 +8,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.course import ASSIGNMENT, ROOT
 from autograder.marks.history import SUBMISSION
-from autograder.store import read_results
+from autograder.model.course import ASSIGNMENT, ROOT
+from autograder.model.store import read_results
 from tests.lms import fixtures as lms
 
 from .marking import formgrader, open_submission, type_in

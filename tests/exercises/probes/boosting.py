@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from autograder.worker.workspace import NotDefined
+from autograder.sandbox.workspace import NotDefined
 
 from ..probe_loss import probe_loss
 from .arguments import LEARNERS, Plane, invoke, loss_function, numbers

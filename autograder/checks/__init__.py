@@ -1,0 +1,1 @@
+"""All that an author imports to write a graded property."""

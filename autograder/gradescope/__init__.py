@@ -1,1 +1,0 @@
-"""Grading on Gradescope: one submission a container, at each upload."""

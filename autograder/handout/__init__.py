@@ -1,5 +1,0 @@
-"""Builds what students receive from solution/: notebooks, stubs, data and the self-check."""
-
-from .package import build
-
-__all__ = ["build"]

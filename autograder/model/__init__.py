@@ -1,0 +1,1 @@
+"""What every other package shares: settings, the result record, errors and words."""

@@ -1,0 +1,153 @@
+"""Choose the file to grade, by a rule that uses no dates: archives and the LMS rewrite those."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from ..model.course import Course
+from ..model.errors import Unreadable
+from .documents import Document
+from .exports import code_of_script
+from .files import CODE_SUFFIXES, Files, is_checkpoint, suffix
+from .handout import Handout
+from .pieces import pieces_of
+from .program import CodeCell, Program
+
+MAX_CANDIDATES = 30
+MAX_LINES = 20_000
+MAX_STATEMENTS = 3000  # at the top level; the solved notebook has a tenth of that
+
+_SUPERSEDED = re.compile(r"(?<![a-z])(?:old|ancien(?:ne)?|backup|bak|brouillon|draft)(?![a-z])")
+_FINAL = re.compile(r"final|rendu|remise")
+_CODE_IN_TEXT = re.compile(r"^[ \t]*(?:(?:def|class|import|from) \w|[\w.]+ ?= ?\S)", re.MULTILINE)
+
+
+@dataclass
+class Candidate:
+    document: Document
+    program: Program
+    answers: dict[str, str]  # the code of each exercise that is answered
+
+    @property
+    def name(self) -> str:
+        return self.document.name
+
+    def merit(self) -> tuple[object, ...]:
+        name = self.name.lower()
+        stem = PurePosixPath(name).stem
+        return (
+            bool(self.answers),
+            not is_checkpoint(self.name),
+            len(self.answers.keys() - self.program.syntax_errors.keys()),
+            not _SUPERSEDED.search(name),
+            bool(_FINAL.search(stem)),
+            suffix(name) in CODE_SUFFIXES,
+            self.document.form == "notebook",
+            -name.count("/"),
+            [int(number) for number in re.findall("[0-9]+", stem)],
+            self.name,
+        )
+
+
+def choose(
+    files: Files, course: Course, handout: Handout, repairs: list[str], attention: list[str]
+) -> Candidate:
+    candidates = _candidates(files, course, handout)
+    if not any(candidate.answers for candidate in candidates):
+        _refuse_if_work_is_out_of_reach(files, candidates)
+    chosen, *others = sorted(candidates, key=Candidate.merit, reverse=True)
+    for other in others:
+        differing = [e for e, code in other.answers.items() if chosen.answers.get(e) != code]
+        if is_checkpoint(other.name) and other.answers.keys() <= chosen.answers.keys():
+            continue
+        if differing:
+            attention.append(
+                f"Graded {chosen.name}, but {other.name} differs in {', '.join(differing)}."
+            )
+        elif other.answers:
+            repairs.append(f"Graded {chosen.name}; {other.name} adds nothing to its code.")
+    if is_checkpoint(chosen.name):
+        attention.append(f"Graded the automatic copy {chosen.name}: no other file has answers.")
+    attention += [
+        f"Graded {chosen.name}, but {problem.detail}"
+        for name, problem in files.unreadable.items()
+        if not is_checkpoint(name) and problem.status != "empty_file"
+    ]
+    imported = {
+        name
+        for statement in chosen.program.statements
+        for name in re.findall(r"\A(?:from|import) \.*(\w+)", statement.source)
+    }
+    attention += [
+        f"{chosen.name} imports {document.name}, but only one file is graded."
+        for document in files.documents
+        if PurePosixPath(document.name).name in {f"{name}.py" for name in imported}
+        and document is not chosen.document
+    ]
+    return chosen
+
+
+def _candidates(files: Files, course: Course, handout: Handout) -> list[Candidate]:
+    names = {e.method_of or e.name for e in course.exercises.values()}
+    definition = re.compile(rf"(?:def|class) +(?:{'|'.join(names)})\b")
+
+    def holds_work(document: Document) -> bool:
+        if document.form == "notebook":
+            return True
+        text = document.cells[0].text
+        if suffix(document.name) == ".py":
+            return any(name in text for name in names)
+        return bool(definition.search(text))
+
+    documents = [d for d in files.documents if holds_work(d)]
+    documents = documents or [d for d in files.documents if suffix(d.name) == ".py"][:1]
+    if len(documents) > MAX_CANDIDATES:
+        raise Unreadable("too_large", f"Over {MAX_CANDIDATES} files could be the one to grade.")
+    candidates = []
+    for document in documents:
+        program = Program(_within_limits(_code_cells(document, handout), document), course, handout)
+        answers = {
+            e: " ".join(program.code(e).split()) for e in course.exercises if program.answered(e)
+        }
+        candidates.append(Candidate(document, program, answers))
+    return candidates
+
+
+def _refuse_if_work_is_out_of_reach(files: Files, candidates: list[Candidate]) -> None:
+    """An untouched handout beside a damaged file is no reason to give 0."""
+    for name, problem in sorted(files.unreadable.items(), key=lambda item: is_checkpoint(item[0])):
+        is_package_marker = name.endswith("__init__.py")
+        if not candidates or not (is_checkpoint(name) or is_package_marker):
+            raise problem
+    for document in files.documents:
+        if suffix(document.name) == ".ipynb" and document.form != "notebook":
+            raise Unreadable("invalid_notebook", f"{document.name} is neither a notebook nor code.")
+    if not candidates:
+        names = files.opaque + [document.name for document in files.documents]
+        only = f", only {', '.join(names[:5])}" if names else ""
+        raise Unreadable("no_code_file", f"There is no notebook or .py file{only}.")
+
+
+def _within_limits(cells: list[CodeCell], document: Document) -> list[CodeCell]:
+    if sum(cell.source.count("\n") + cell.source.count(";") for cell in cells) > MAX_LINES:
+        raise Unreadable("too_large", f"{document.name} has over {MAX_LINES} lines of code.")
+    if sum(len(pieces_of(cell.source).pieces) for cell in cells) > MAX_STATEMENTS:
+        raise Unreadable("too_large", f"{document.name} has over {MAX_STATEMENTS} statements.")
+    return cells
+
+
+def _code_cells(document: Document, handout: Handout) -> list[CodeCell]:
+    if document.form == "script":
+        return [CodeCell(code_of_script(document.cells[0].text), None)]
+    cells = []
+    for position, cell in enumerate(document.cells, start=1):
+        number = position if document.form == "notebook" else None
+        if cell.text.strip() in handout.text_cells:
+            continue
+        if cell.is_code:
+            cells.append(CodeCell(cell.text, number))
+        elif _CODE_IN_TEXT.search(cell.text):
+            # Lines are blanked rather than removed, to keep their numbers.
+            code = re.sub(r"(?m)^ *```.*", "", cell.text)
+            cells.append(CodeCell(code, number, retyped=True))
+    return cells
