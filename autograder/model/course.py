@@ -1,10 +1,13 @@
-"""The seam between the engine and the course: where its files are, and its settings."""
+"""The seam between the engine and the course: where its files are, and its settings.
+
+This module ships in the self-check, so it imports the standard library only.
+"""
 
 import importlib
+import os
 import sys
-import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -20,6 +23,9 @@ PROPERTIES = ROOT / "tests" / "exercises"
 ASSIGNMENT = ROOT / "assignment"
 DATA = ROOT / "data"
 
+DEFAULT_COURSE = "course"
+COURSE_VARIABLE = "TP_COURSE"  # in the environment, so that subprocesses load the same course
+
 
 @dataclass(frozen=True)
 class Exercise:
@@ -28,6 +34,9 @@ class Exercise:
     call_seconds: float
     method_of: str | None = None
     also_runs: Sequence[str] = ()  # earlier exercises that its properties call
+    bonus: bool = False  # its points come on top of the total
+    full_marks: bool = False  # everyone who handed in work gets its points
+    prices: dict[str, float] = field(default_factory=dict)  # mistake id: the share that it costs
 
 
 @dataclass(frozen=True)
@@ -42,35 +51,67 @@ class Limits:
 
 @dataclass(frozen=True)
 class Course:
-    name: str
-    title: dict[str, str]
+    name: str  # the stem of the handout's files
+    title: dict[str, str]  # by language
     seed: int
     late_penalty: float
     limits: Limits
     exercises: dict[str, Exercise]
     written: dict[str, float]
+    id: str = DEFAULT_COURSE  # the stem of its file in solution/
+    deadline: dict[str, str] = field(default_factory=dict)  # by language, or empty
+    note: dict[str, str] = field(default_factory=dict)  # likewise
+    kit_url: str = ""  # where Colab fetches the self-check
+    late_per_day: float = 0.0
+    late_grace_minutes: float = 0.0
+    late_most: float = 1.0
+    libraries: list[str] = field(default_factory=list)  # what answers may import, beside Python's
+    prices: dict[str, float] = field(default_factory=dict)  # kind of mistake: the share it costs
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Course":
+        """From settings known to be valid, such as those of `to_settings`."""
         limits = Limits(**settings["limits"])
         exercises = {
-            name: Exercise(name, **{"call_seconds": limits.call_seconds, **entry})
+            name: Exercise(**{"name": name, "call_seconds": limits.call_seconds, **entry})
             for name, entry in settings["exercises"].items()
         }
         return cls(**{**settings, "limits": limits, "exercises": exercises})
 
+    def to_settings(self) -> dict[str, Any]:
+        """As plain data that JSON can hold."""
+        return asdict(self)
+
     @property
     def max_points(self) -> float:
-        return sum(e.points for e in self.exercises.values()) + sum(self.written.values())
+        """What the work is marked out of. Bonus exercises come on top."""
+        counted = [exercise.points for exercise in self.exercises.values() if not exercise.bonus]
+        return sum(counted) + sum(self.written.values())
+
+    def question_number(self, question: str) -> int:
+        """As the handout prints it. The id never changes: without q2, q3 is "Question 2"."""
+        return list(self.written).index(question) + 1
+
+
+def load_course(name: str | None = None) -> Course:
+    """The course of solution/`name`.toml; by default, the one that the environment names."""
+    return _load(name or os.environ.get(COURSE_VARIABLE) or DEFAULT_COURSE)
+
+
+def course_names() -> list[str]:
+    return sorted(path.stem for path in SOLUTION.glob("*.toml"))
 
 
 @cache
-def load_course() -> Course:
-    path = SOLUTION / "course.toml"
-    try:
-        return Course.from_settings(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (ValueError, TypeError, KeyError) as error:
-        raise Refusal(f"{path} is not valid: {error}") from error
+def _load(name: str) -> Course:
+    from .settings import read_settings  # brings in pydantic, which --help need not wait for
+
+    name = name.removesuffix(".toml")
+    if name not in course_names():
+        known = ", ".join(course_names())
+        raise Refusal(f"There is no course {name!r} in {SOLUTION}. COURSE takes one of: {known}.")
+    settings = read_settings(SOLUTION / f"{name}.toml", SOLUTION / "lesson" / "defaults.toml")
+    return Course.from_settings({**settings, "id": name})
 
 
 def import_course(module: str) -> ModuleType:

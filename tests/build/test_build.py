@@ -61,10 +61,10 @@ def edit(tmp_path, monkeypatch):
         content = (copy / file).read_text(encoding="utf-8")
         assert old in content
         (copy / file).write_text(content.replace(old, new, 1), encoding="utf-8")
-        load_course.cache_clear()
+        course._load.cache_clear()
 
     yield replace
-    load_course.cache_clear()
+    course._load.cache_clear()
 
 
 def test_committed_assignment_is_up_to_date(built):
