@@ -39,6 +39,8 @@ class Experiments:
         return lambda body: self._run(body, needs, library)
 
     def _run(self, body: Callable[[], None], needs: tuple[str, ...], library: str) -> None:
+        if not getattr(self.check, "runs_experiments", True):
+            return
         try:
             if library:
                 __import__(library)
