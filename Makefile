@@ -4,17 +4,19 @@ AUTOGRADER := $(BIN)/autograder
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
 # Paths reach the shell through the environment, unexpanded, so any character in them stays text.
-unexport SUBMISSIONS OUT WORKSHEET STUDENT
+unexport SUBMISSIONS OUT WORKSHEET STUDENT COURSE
 export TP_SUBMISSIONS := $(value SUBMISSIONS)
 export TP_OUT := $(value OUT)
 export TP_WORKSHEET := $(value WORKSHEET)
 export TP_STUDENT := $(value STUDENT)
+export TP_COURSE := $(or $(value COURSE),$(value TP_COURSE))
 OPTIONS = $(if $(TP_OUT),--out="$$TP_OUT") $(FLAGS)
 
 .PHONY: help grade mark export gradescope assignment test lint audit bench pins
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-11s %s\n", $$1, $$2}'
+	@echo 'COURSE=name, on any target, picks solution/name.toml.'
 
 grade: .venv/installed ## Grade a class: [SUBMISSIONS=folder or zip] [OUT=results] [STUDENT=id]
 	@$(AUTOGRADER) grade $(OPTIONS) $(if $(TP_STUDENT),--student="$$TP_STUDENT") $(if $(TP_SUBMISSIONS),-- "$$TP_SUBMISSIONS")
@@ -34,12 +36,13 @@ assignment: .venv/installed ## Build assignment/ and its zip from solution/
 test: .venv/installed-dev ## Run the project's tests
 	$(BIN)/pytest -q -n auto --dist loadfile
 
-lint: .venv/installed-dev ## Run ruff and mypy
+lint: .venv/installed-dev ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 audit: .venv/installed-dev ## Measure the grader's errors on the corpus and on mutants
-	$(BIN)/python -m tests.audit
+	$(BIN)/python -m tests.audit $(FLAGS)
 
 bench: .venv/installed-bench ## Time the grader against nbgrader, otter and pytest
 	$(BIN)/python -m tests.bench $(FLAGS)
