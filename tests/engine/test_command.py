@@ -151,16 +151,15 @@ def test_a_regrade_touches_what_changed_and_marks_do_not_depend_on_cores(small_c
     )
 
 
-def test_a_full_disk_stops_the_run_and_keeps_earlier_results(small_class, tmp_path):
+def test_a_failed_write_stops_the_run_and_keeps_earlier_results(small_class, tmp_path):
     (small_class / "z.py").unlink()
     out = tmp_path / "out"
-    draft = out / "results/.s4.json.draft"
-    draft.parent.mkdir(parents=True)
-    draft.symlink_to("/dev/full")
+    obstacle = out / "results/s4.json"
+    obstacle.mkdir(parents=True)
     stopped = autograder("grade", small_class, "--out", out)
     assert stopped.returncode == 1
-    assert "No space left" in stopped.stderr.splitlines()[-1]
-    draft.unlink()
+    assert "Finished work is kept" in stopped.stderr.splitlines()[-1]
+    obstacle.rmdir()
     assert " 0 unchanged" not in autograder("grade", small_class, "--out", out, check=True).stdout
     assert len(grades(out)) == 5
 
