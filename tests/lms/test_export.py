@@ -68,8 +68,8 @@ class Desk:
         assert [r[:at] + r[at + 1 :] for r in self.rows] == [r[:at] + r[at + 1 :] for r in rows]
         return [row[at] for row in self.rows[1:]]
 
-    def pages(self):
-        with ZipFile(self.out / "export" / "feedback.zip") as archive:
+    def pages(self, name="feedback.zip"):
+        with ZipFile(self.out / "export" / name) as archive:
             return {name: archive.read(name).decode() for name in archive.namelist()}
 
     def listed(self, heading):
@@ -104,6 +104,11 @@ def test_moodle_is_filled_by_id_and_scaled(desk, language, saved_as):
     rows = moodle_rows([*reversed(PAIR), Person(1, "Absent", {})], language, maximum=10)
     assert desk.export(rows, **SAVED_AS[saved_as]) == ["0.00", "8.50", ""]
     assert desk.listed("no submission") == ["Absent (1)"]
+    assert desk.listed("Zeros") == [f"{NAME} (12)"]
+    sheet, advice, _, feedback = desk.summary.splitlines()[-4:]
+    assert sheet.startswith("First upload") and sheet.endswith(".csv")
+    assert "overwrite box" in advice
+    assert feedback.startswith("Then upload") and "feedback.zip" in feedback
     assert desk.pages() == {
         f"{NAME}_{n}_assignsubmission_file_feedback.html": f"moodle-{n}" for n in (11, 12)
     }
@@ -200,11 +205,41 @@ def test_a_teams_mark_reaches_each_member(desk, blind):
     }
     desk.grade(as_moodle_names, 10, 20, 30)
     assert desk.export(moodle_rows(TEAMS, blind=blind)) == ["40.00", "40.00", "20.00", "60.00"]
-    assert desk.pages() == {
+    assert desk.pages() == {}
+    assert desk.pages(fill.TEAMS_ZIP) == {
         "R D léquipe_3_assignsubmission_file_feedback.html": "moodle-3",
         "Équipe 2_1_assignsubmission_file_feedback.html": "moodle-1",
     }
     assert "moodle-default-group.html" in desk.listed("send the feedback")[0]
+
+
+def test_a_teams_page_is_set_apart_only_if_an_old_moodle_would_give_it_to_a_stranger(desk):
+    people = [Person(1, "A", group="X", group_id=1), Person(2, "B", group="Y", group_id=70)]
+    write_file(desk.out / "export" / fill.TEAMS_ZIP, "of an earlier export")
+    desk.grade(moodle_files(people, "team"), 10, 20)
+    desk.export(moodle_rows(people))
+    assert sorted(desk.pages().values()) == ["moodle-1", "moodle-70"]
+    assert not (desk.out / "export" / fill.TEAMS_ZIP).exists()
+
+
+@pytest.mark.parametrize(
+    "users",
+    [
+        {"equipe_1_345_9001_tp.ipynb": 345},
+        {"equipe_1_345_9001_tp.py": 345, "equipe_2_LATE_346_9002_tp.py": 346, "a_12_90_t.py": 12},
+        {"equipe_1_345_9001_2026_tp.py": 345, "equipe_2_346_text.html": 346},
+        {"lions_1_345_9001_tp.py": 345, "lions_2_346_9002_tp.py": 346},
+        {"lions_207_345_9001_tp.py": 345, "roy_350_9010_tp.py": 350},
+        {"roy_345_9001_20261234_tp.py": 345, "roy_350_9010_tp.py": 350},
+        {"roy_345_9001_20261234_tp.py": 345, "roy_12_9010_1_tp.py": 12},
+        {"roy_11_900_2026_tp.py": 11, "kim_12_901_2026_tp.py": 12},
+    ],
+)
+def test_a_number_in_a_canvas_groups_name_or_in_a_files_is_not_the_users_id(desk, users):
+    ids = sorted(users.values())
+    desk.grade(dict.fromkeys(users, ""), *[40] * len(ids))
+    grades = desk.export(canvas_rows([Person(n, "S") for n in [1, 2, *ids]]))
+    assert grades[2:] == ["", "", *["80.00"] * len(ids)]
 
 
 @pytest.mark.parametrize("blind", [False, True])
@@ -333,6 +368,8 @@ MOODLE = "Identifier,Grade,Maximum grade,Last modified (grade)\n"
         ("", "no column 'Identifier'"),
         ("a,b\n1,2\n", "no column 'Identifier'"),
         ("student,status,total\n", "no column 'Identifier'"),
+        ("ID,Vollständiger Name,Status,Bewertung\nTeilnehmer/in1,A,,\n", "another language"),
+        ("Identificador,Estado,Calificación\nParticipante1,,\n", "another language"),
         ("Nom complet;Note\n", "no column 'Identifier' or 'Identifiant'"),
         ("Identifiant;Nom complet\n", "no column 'Grade' or 'Note'"),
         ("Identifier,Grade,Maximum grade\n", r"no column 'Last modified \(grade\)'"),

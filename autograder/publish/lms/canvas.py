@@ -8,7 +8,7 @@ from itertools import takewhile
 from ...model.course import Course
 from ...model.errors import Refusal
 from ...model.results import Result
-from .table import Table, folded, number
+from ...model.table import Table, folded, number
 from .worksheet import Match, Row, Sheet
 
 TITLES = ("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Section")

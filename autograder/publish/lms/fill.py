@@ -11,12 +11,18 @@ from ...model.course import Course
 from ...model.errors import Refusal
 from ...model.results import OK, Result
 from ...model.store import file_stem, write_file
+from ...model.table import number, read_table
 from . import canvas, moodle
-from .table import number, read_table
 from .worksheet import Row, Sheet
 
 Notes = dict[str, list[str]]  # a heading, and who comes under it
 LEFT = "Left as they were"
+ZEROS = "Zeros, which Moodle 5.2 and later may skip: check them, and enter them by hand"
+TEAMS_ZIP = "team-feedback-new-moodle-only.zip"
+TEAMS_ADVICE = (
+    "Only on Moodle 4.1.5, 4.2.2 or later. An older one takes a team's id for a student's, and"
+    " gives these pages to the wrong people: there, send them yourself."
+)
 
 
 class Left(Exception):
@@ -33,7 +39,9 @@ def export(worksheet: Path, out: Path, course: Course, column: str | None = None
         raise Refusal(f"{out} holds no marks: run `make grade` first.")
     sheet = _read_sheet(worksheet, [mark.result for mark in marks.values()], course, column)
     notes: Notes = defaultdict(list)
-    pages, filled = {}, 0
+    pages: dict[str, Path] = {}
+    team_pages: dict[str, Path] = {}
+    filled = 0
     for row in sheet.rows:
         try:
             mark = _marks_of(row, marks)
@@ -45,7 +53,7 @@ def export(worksheet: Path, out: Path, course: Course, column: str | None = None
         filled += 1
         page = out / "feedback" / f"{file_stem(mark.result.student)}.html"
         if name := row.matches[0].feedback_name:
-            pages[name] = page
+            (team_pages if row.matches[0].may_stray else pages)[name] = page
         else:
             notes["Filled, but send the feedback yourself"].append(f"{_who(row)}: {page}")
     _note_unmatched(sheet, marks, notes)
@@ -56,8 +64,13 @@ def export(worksheet: Path, out: Path, course: Course, column: str | None = None
     lines = [f"Filled {filled} of {len(sheet.rows)} rows of {sheet.table.header[sheet.column]!r}."]
     for heading, people in sorted(notes.items()):
         lines += [f"{heading} ({len(people)}):", *(f"  {person}" for person in people)]
-    lines += [f"Upload {target}", *(f"  {advice}" for advice in sheet.advice)]
-    lines.append(f"Upload {archive} (pages: {len(pages)})")
+    lines += [f"First upload {target}", *(f"  {advice}" for advice in sheet.advice)]
+    lines.append(f"Then upload {archive} (pages: {len(pages)})")
+    if team_pages:
+        write_file(teams := archive.with_name(TEAMS_ZIP), _zipped(team_pages))
+        lines += [f"Then upload {teams} (pages: {len(team_pages)})", f"  {TEAMS_ADVICE}"]
+    else:
+        archive.with_name(TEAMS_ZIP).unlink(missing_ok=True)
     return "\n".join(map(_printable, lines))
 
 
@@ -66,8 +79,10 @@ def _read_sheet(path: Path, results: list[Result], course: Course, column: str |
     of_moodle, of_canvas = (table.count(lms.TITLES) for lms in (moodle, canvas))
     if max(of_moodle, of_canvas) < 2:
         raise Refusal(
-            f"{path} is not a worksheet: it has no column 'Identifier' or 'Identifiant' (Moodle),"
-            " nor 'Student' and 'ID' (Canvas)."
+            f"{path} is not a worksheet in French or English: it has no column 'Identifier' or"
+            " 'Identifiant' (Moodle), nor 'Student' and 'ID' (Canvas). If it is in another"
+            " language, set the LMS to one of those two, download it again, and keep that language"
+            " for the upload."
         )
     if of_moodle >= of_canvas:
         return moodle.read_sheet(table, results)
@@ -120,6 +135,8 @@ def _grade(row: Row, mark: Marks, sheet: Sheet, course: Course, notes: Notes) ->
         rounded = Decimal(str(row.maximum))
     if (earlier := row.cells[sheet.column].strip()) and number(earlier) != float(rounded):
         notes["Filled, over an earlier grade"].append(f"{who}: {earlier} is now {rounded}")
+    if not rounded and sheet.may_skip_zeros:
+        notes[ZEROS].append(who)
     return str(rounded)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from ...model.results import Result
-from .table import Table, folded
+from ...model.table import Table, folded
 from .worksheet import Match, Row, Sheet
 
 IDENTIFIER = ("Identifier", "Identifiant")
@@ -23,7 +23,10 @@ TITLES = (*IDENTIFIER, *GRADE, *MODIFIED, *MAXIMUM, *NAME, *EMAIL, *STATUS, *CHA
 DEFAULT_GROUP = ("default group", "groupe par défaut")
 LATE = re.compile(r"\blate\b|(?<!est )en retard")  # "Le devoir est en retard": nothing handed in
 DRAFT = re.compile(r"draft|brouillon")
-ADVICE = 'Tick "Allow updating records that have been modified more recently" if it is a regrade.'
+ADVICE = [
+    "Do it before any feedback zip, and tick the overwrite box, or Moodle skips grades:",
+    '"Allow updating records that have been modified more recently in Moodle".',
+]
 
 
 def read_sheet(table: Table, results: Collection[Result]) -> Sheet:
@@ -31,8 +34,9 @@ def read_sheet(table: Table, results: Collection[Result]) -> Sheet:
     column = table.require(*GRADE)
     table.require(*MODIFIED)
     table.require(*MAXIMUM)
+    rows = _rows(table)
     sheet = Sheet(
-        table, column, _rows(table), [ADVICE], encoding="utf-8-sig", takes_extra_credit=False
+        table, column, rows, ADVICE, "utf-8-sig", takes_extra_credit=False, may_skip_zeros=True
     )
     _match(sheet, results)
     return sheet
@@ -79,6 +83,7 @@ def _match(sheet: Sheet, results: Collection[Result]) -> None:
         match = Match(result.student, _feedback_name(result.name, result.lms["id"]))
         if members := by_group.get(_group_key(result.name)):
             rows = members if len({row.group for row in members}) == 1 else []
+            match.may_stray = any(row not in members for row in by_id[result.lms["id"]])
         else:
             rows = [r for r in by_id[result.lms["id"]] if not by_group or _is_person(result, r)]
             if rows and _is_team_copy(result, rows[0]):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...model.results import Result
-from .table import Table, folded
+from ...model.table import Table, folded
 
 
 @dataclass
@@ -15,6 +15,7 @@ class Match:
     student: str
     feedback_name: str | None  # its page in feedback.zip, if the LMS can deliver one
     copies: list[str] = field(default_factory=list)  # the same work, graded under other ids
+    may_stray: bool = False  # an old Moodle would give the page to someone outside the team
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Sheet:
     advice: list[str]  # for the upload
     encoding: str
     takes_extra_credit: bool
+    may_skip_zeros: bool = False
 
     def row_named(self, result: Result) -> Row | None:
         """For work that came from outside the LMS: the only row of that exact name or alias."""

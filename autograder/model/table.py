@@ -1,4 +1,4 @@
-"""A worksheet's cells, read as the LMS or a spreadsheet saved them and written for the LMS."""
+"""A CSV file's cells, read as an LMS or a spreadsheet saved them."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
-from ...model.errors import Refusal
+from .errors import Refusal
 
 MAX_MB = 20
 HEADER_WITHIN = 10  # rows: a `sep=` line or a title may come first
@@ -37,7 +37,7 @@ class Table:
     def require(self, *titles: str) -> int:
         if (column := self.find(*titles)) is None:
             missing = " or ".join(map(repr, titles))
-            raise Refusal(f"{self.path} cannot be filled: it has no column {missing}.")
+            raise Refusal(f"{self.path} has no column {missing}.")
         return column
 
     def texts(self, *titles: str) -> list[str]:
@@ -91,7 +91,7 @@ def read_table(path: Path, titles: Collection[str]) -> Table:
     try:
         rows = _rows(*dialect, strict=True)
     except csv.Error as error:
-        raise Refusal(f"{path} has a stray quotation mark ({error}): download it again.") from error
+        raise Refusal(f"{path} has a stray quotation mark ({error}).") from error
     del rows[: rows.index(header) + 1]
     while not header[-1].strip():
         header.pop()
@@ -110,9 +110,9 @@ def _text(path: Path) -> str:
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
     if content.startswith(WORKBOOK_SIGNATURES):
-        raise Refusal(f"{path} is a workbook or a zip: give the worksheet as a CSV file.")
+        raise Refusal(f"{path} is a workbook or a zip: save it as a CSV file.")
     if len(content) > MAX_MB << 20:
-        raise Refusal(f"{path} is over {MAX_MB} MB: it is not a worksheet.")
+        raise Refusal(f"{path} is over {MAX_MB} MB, which no table of a class is.")
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
