@@ -2,16 +2,20 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePosixPath
 
 from ..model.course import Course
 from ..model.errors import Unreadable
 from .documents import Document
 from .exports import code_of_script
-from .files import CODE_SUFFIXES, Files, is_checkpoint, suffix
+from .files import Files
 from .handout import Handout
+from .names import CODE_SUFFIXES, is_checkpoint, suffix
+from .origin import Origin
 from .pieces import pieces_of
 from .program import CodeCell, Program
+from .zeros import is_python, why_no_code
 
 MAX_CANDIDATES = 30
 MAX_LINES = 20_000
@@ -49,13 +53,17 @@ class Candidate:
         )
 
 
-def choose(
-    files: Files, course: Course, handout: Handout, repairs: list[str], attention: list[str]
-) -> Candidate:
-    candidates = _candidates(files, course, handout)
-    if not any(candidate.answers for candidate in candidates):
-        _refuse_if_work_is_out_of_reach(files, candidates)
-    chosen, *others = sorted(candidates, key=Candidate.merit, reverse=True)
+def rank(files: Files, course: Course, origins: dict[str, Origin]) -> list[Candidate]:
+    """The files that could be graded, the best first. Raises Unreadable if there is none."""
+    if candidates := _candidates(files, course, origins):
+        return sorted(candidates, key=Candidate.merit, reverse=True)
+    raise why_no_code(files)
+
+
+def explain_choice(
+    candidates: list[Candidate], files: Files, repairs: list[str], attention: list[str]
+) -> None:
+    chosen, *others = candidates
     for other in others:
         differing = [e for e, code in other.answers.items() if chosen.answers.get(e) != code]
         if is_checkpoint(other.name) and other.answers.keys() <= chosen.answers.keys():
@@ -68,11 +76,6 @@ def choose(
             repairs.append(f"Graded {chosen.name}; {other.name} adds nothing to its code.")
     if is_checkpoint(chosen.name):
         attention.append(f"Graded the automatic copy {chosen.name}: no other file has answers.")
-    attention += [
-        f"Graded {chosen.name}, but {problem.detail}"
-        for name, problem in files.unreadable.items()
-        if not is_checkpoint(name) and problem.status != "empty_file"
-    ]
     imported = {
         name
         for statement in chosen.program.statements
@@ -84,10 +87,9 @@ def choose(
         if PurePosixPath(document.name).name in {f"{name}.py" for name in imported}
         and document is not chosen.document
     ]
-    return chosen
 
 
-def _candidates(files: Files, course: Course, handout: Handout) -> list[Candidate]:
+def _candidates(files: Files, course: Course, origins: dict[str, Origin]) -> list[Candidate]:
     names = {e.method_of or e.name for e in course.exercises.values()}
     definition = re.compile(rf"(?:def|class) +(?:{'|'.join(names)})\b")
 
@@ -100,32 +102,21 @@ def _candidates(files: Files, course: Course, handout: Handout) -> list[Candidat
         return bool(definition.search(text))
 
     documents = [d for d in files.documents if holds_work(d)]
-    documents = documents or [d for d in files.documents if suffix(d.name) == ".py"][:1]
-    if len(documents) > MAX_CANDIDATES:
+    scripts = (d for d in files.documents if suffix(d.name) == ".py" and is_python(d))
+    documents = documents or list(islice(scripts, 1))
+    if sum(not is_checkpoint(document.name) for document in documents) > MAX_CANDIDATES:
         raise Unreadable("too_large", f"Over {MAX_CANDIDATES} files could be the one to grade.")
+    if len(documents) > 2 * MAX_CANDIDATES:
+        raise Unreadable("too_large", f"Over {MAX_CANDIDATES} automatic copies hold code.")
     candidates = []
     for document in documents:
+        handout = origins[document.name].handout
         program = Program(_within_limits(_code_cells(document, handout), document), course, handout)
         answers = {
             e: " ".join(program.code(e).split()) for e in course.exercises if program.answered(e)
         }
         candidates.append(Candidate(document, program, answers))
     return candidates
-
-
-def _refuse_if_work_is_out_of_reach(files: Files, candidates: list[Candidate]) -> None:
-    """An untouched handout beside a damaged file is no reason to give 0."""
-    for name, problem in sorted(files.unreadable.items(), key=lambda item: is_checkpoint(item[0])):
-        is_package_marker = name.endswith("__init__.py")
-        if not candidates or not (is_checkpoint(name) or is_package_marker):
-            raise problem
-    for document in files.documents:
-        if suffix(document.name) == ".ipynb" and document.form != "notebook":
-            raise Unreadable("invalid_notebook", f"{document.name} is neither a notebook nor code.")
-    if not candidates:
-        names = files.opaque + [document.name for document in files.documents]
-        only = f", only {', '.join(names[:5])}" if names else ""
-        raise Unreadable("no_code_file", f"There is no notebook or .py file{only}.")
 
 
 def _within_limits(cells: list[CodeCell], document: Document) -> list[CodeCell]:

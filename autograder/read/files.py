@@ -1,71 +1,91 @@
-"""Sort a student's files: those to read, those to pass over, and those that we cannot read."""
+"""Account for each of a student's files: it is read, known to hold no work, or unread.
 
+Only litter, tables of numbers and the handout's own files are known to hold no work.
+"""
+
+import hashlib
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ..model.errors import Unreadable
-from .documents import Document, read_document
+from .documents import HEAD, Document, read_document, refuse_unless_text
+from .names import LITTER, is_checkpoint, is_named_as_code, suffix
 
+FILE_MB = 256  # with outputs
 TEXT_BUDGET = 4  # all files together may hold this many times the limit for one
-CODE_SUFFIXES = (".ipynb", ".py")
-OPAQUE_SUFFIXES = (
-    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".htm"),
-    *(".png", ".jpg", ".jpeg", ".heic", ".zip", ".rar", ".7z", ".gz", ".tar", ".tgz"),
-)
-_DATA_SUFFIXES = (".csv", ".tsv", ".pyc", ".pyz", ".npy", ".npz", ".pkl", ".log", ".ini", ".toml")
-_CLUTTER = re.compile(
-    r"__MACOSX|__pycache__|site-packages|node_modules|catboost_info|\._.*|\.DS_Store"
-    r"|\.git\w*|\.venv|\.\w+_cache|\.hypothesis|\.idea|\.vscode"
-)
-_CHECKPOINT = re.compile(r"\.ipynb_checkpoints/|\.virtual_documents/|-checkpoint\.\w+$|~$")
+KIT_SUFFIX = ".pyz"  # the self-check, whose bytes change with every version of the engine
+
+_NUMBERS = re.compile(rb"[^\n]{0,500}\n(?:[-+.,;\s\deE\"]|nan){200,}+n?a?", re.IGNORECASE)
 
 
 @dataclass
 class Files:
     documents: list[Document] = field(default_factory=list)
-    unreadable: dict[str, Unreadable] = field(default_factory=dict)  # notebooks and scripts
-    opaque: list[str] = field(default_factory=list)  # may hold written answers
+    unread: dict[str, Unreadable] = field(default_factory=dict)  # why, by name
 
 
-def suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
-
-
-def is_checkpoint(name: str) -> bool:
-    return bool(_CHECKPOINT.search(name))
-
-
-def read_files(path: Path, code_kb: int) -> Files:
+def read_files(path: Path, code_kb: int, given: Collection[str] = ()) -> Files:
+    """`given` has the digests of the handout's files."""
     files = Files()
     room = TEXT_BUDGET * code_kb << 10
-    for file, name in sorted(_walk(path), key=lambda found: suffix(found[1]) not in CODE_SUFFIXES):
-        is_code = suffix(name) in CODE_SUFFIXES or ".ipynb" in file.name
-        if suffix(name) in _DATA_SUFFIXES:
-            continue
-        if suffix(name) in OPAQUE_SUFFIXES or (room < 0 and not is_code):
-            files.opaque.append(name)
-            continue
-        if room < 0:
-            raise Unreadable("too_large", f"Over {TEXT_BUDGET * code_kb} kB of code in all.")
+    found = sorted(_walk(path), key=lambda f: (is_checkpoint(f[1]), not is_named_as_code(f[1])))
+    for file, name in found:
+        too_much = Unreadable("too_large", f"Over {TEXT_BUDGET * code_kb} kB of text by {name}.")
+        if room < 0 and is_named_as_code(name) and not is_checkpoint(name):
+            raise too_much
         try:
-            files.documents.append(read_document(file, name, code_kb))
-            room -= files.documents[-1].size
+            if room < 0:
+                raise too_much
+            if document := _read(file, name, code_kb):
+                files.documents.append(document)
+                room -= document.size
         except Unreadable as problem:
-            if is_code:
-                files.unreadable[name] = problem
-            elif suffix(name) in (".md", ".txt"):
-                files.opaque.append(name)
+            if not _holds_no_work(file, name, problem, given):
+                files.unread[name] = problem
+        except OSError as error:
+            detail = f"{name} cannot be opened: {error.strerror}."
+            files.unread[name] = Unreadable("unreadable_file", detail)
     return files
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def is_table_of_numbers(content: bytes) -> bool:
+    """Whether it starts with a header, and then nothing but numbers."""
+    return bool(_NUMBERS.fullmatch(content[:HEAD]))
+
+
+def _read(file: Path, name: str, code_kb: int) -> Document | None:
+    if file.stat().st_size > FILE_MB << 20:
+        raise Unreadable("too_large", f"{name} is larger than {FILE_MB} MB.")
+    with file.open("rb") as stream:
+        head = stream.read(HEAD)
+        if is_table_of_numbers(head) and not is_named_as_code(name):
+            return None
+        refuse_unless_text(head, name)  # before a whole video is in memory
+        return read_document(head + stream.read(), name, code_kb)
+
+
+def _holds_no_work(file: Path, name: str, problem: Unreadable, given: Collection[str]) -> bool:
+    if problem.status == "empty_file":  # any other empty file may be an upload that failed
+        is_blank_page = suffix(name) in (".md", ".txt", "")
+        return is_blank_page or is_checkpoint(name) or file.name == "__init__.py"
+    if suffix(name) == KIT_SUFFIX:
+        return True
+    return file.stat().st_size <= FILE_MB << 20 and digest(file.read_bytes()) in given
 
 
 def _walk(path: Path) -> list[tuple[Path, str]]:
     found = [] if path.is_dir() else [(path, path.name)]
     for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if not _CLUTTER.fullmatch(name)]
-        kept = [Path(folder, name) for name in names if not _CLUTTER.fullmatch(name)]
-        found += [(file, file.relative_to(path).as_posix()) for file in kept]
+        within = Path(folder).relative_to(path)
+        subfolders[:] = [n for n in subfolders if not LITTER.search((within / n).as_posix())]
+        found += [(Path(folder, n), (within / n).as_posix()) for n in names if not LITTER.search(n)]
     return sorted(
         (file, name.encode(errors="replace").decode())
         for file, name in found

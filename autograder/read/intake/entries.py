@@ -1,5 +1,6 @@
-"""A folder or a zip as one flat list of entries, so that the rest treats both alike."""
+"""A folder or an archive as one flat list of entries, so that the rest treats them alike."""
 
+import io
 import os
 import re
 import stat
@@ -13,14 +14,8 @@ from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-# Left by systems, editors and tools. Some students keep their work in `venv`, beside its folders.
-LITTER = re.compile(
-    r"(^|/)(__MACOSX|\.DS_Store|\._[^/]*|Icon\r|Thumbs\.db|desktop\.ini|~\$[^/]*|\.~lock\.[^/]*"
-    r"|\.Trash[^/]*|\.Spotlight-V100|\.fseventsd|\$RECYCLE\.BIN|__pycache__|\.ipynb_checkpoints"
-    r"|\.virtual_documents|\.git|\.idea|\.vscode|\.hypothesis|\.\w+_cache|site-packages|\.venv"
-    r"|venv/(bin|etc|include|lib|lib64|Scripts|share))(/.*)?$",
-    re.IGNORECASE | re.DOTALL,
-)
+from ..names import LITTER
+
 # What `zipfile` raises on a damaged, encrypted or oddly compressed archive.
 READ_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, OverflowError, zlib.error)
 UTF8_NAME_FLAG = 0x800
@@ -38,7 +33,7 @@ class Kind(Enum):
 class Entry:
     parts: tuple[str, ...]  # an absolute path starts with ""
     kind: Kind
-    source: Path | ZipFile  # the file itself, or the zip that holds `member`
+    source: Path | ZipFile | bytes  # the file, the zip that holds `member`, or a tar's content
     size: int = 0
     member: ZipInfo | None = None
 
@@ -50,10 +45,16 @@ class Entry:
     def escapes(self) -> bool:
         return not {"", ".", ".."}.isdisjoint(self.parts)
 
+    @property
+    def is_archived(self) -> bool:
+        return bool(self.member) or isinstance(self.source, bytes)
+
     def at(self, *parts: str) -> "Entry":
         return replace(self, parts=parts)
 
     def open(self) -> IO[bytes]:
+        if isinstance(self.source, bytes):
+            return io.BytesIO(self.source)
         if isinstance(self.source, ZipFile):
             return self.source.open(self.member or "")
         if self.member:
@@ -90,18 +91,21 @@ def list_zip(source: Path | ZipFile) -> list[Entry]:
         if not member.flag_bits & UTF8_NAME_FLAG:  # macOS writes UTF-8, Windows its OEM page
             with suppress(UnicodeEncodeError):  # Python 3.12 may have found a Unicode name
                 name = _text(name.encode("cp437"), legacy="cp850")
-        name = re.sub(r"^[A-Za-z]:/", "/", unicodedata.normalize("NFC", name).replace("\\", "/"))
-        name = LITTER.sub(r"\1", name)  # its folder stays: it may be all that shows a student
-        if not (parts := tuple(part for part in name.split("/") if part not in ("", "."))):
-            continue
-        if name.endswith("/"):
-            kind = Kind.FOLDER
-        else:
-            kind = Kind.LINK if stat.S_ISLNK(member.external_attr >> 16) else Kind.FILE
-        root = ("",) if name.startswith("/") else ()
-        size = 0 if kind is Kind.FOLDER else member.file_size
-        entries.append(Entry(root + parts, kind, source, size, member))
+        kind = Kind.LINK if stat.S_ISLNK(member.external_attr >> 16) else Kind.FILE
+        parts, kind = place_in_archive(name, kind)
+        if parts:
+            size = 0 if kind is Kind.FOLDER else member.file_size
+            entries.append(Entry(parts, kind, source, size, member))
     return entries
+
+
+def place_in_archive(name: str, kind: Kind) -> tuple[tuple[str, ...], Kind]:
+    """Of litter, only the folder around it stays: that may be all that shows a student."""
+    name = re.sub(r"^[A-Za-z]:/", "/", unicodedata.normalize("NFC", name).replace("\\", "/"))
+    name = LITTER.sub(r"\1", name)
+    parts = tuple(part for part in name.split("/") if part not in ("", "."))
+    root = ("",) if parts and name.startswith("/") else ()
+    return root + parts, Kind.FOLDER if name.endswith("/") else kind
 
 
 def list_folder(folder: Path) -> list[Entry]:
@@ -126,7 +130,12 @@ def list_folder(folder: Path) -> list[Entry]:
 
 
 def name_of(path: Path) -> str:
-    return unicodedata.normalize("NFC", _text(os.fsencode(path.name), legacy="latin-1"))
+    return as_text(path.name)
+
+
+def as_text(name: str) -> str:
+    """A name that the system or a tar gave, which may not be UTF-8."""
+    return unicodedata.normalize("NFC", _text(os.fsencode(name), legacy="latin-1"))
 
 
 def _text(name: bytes, legacy: str) -> str:

@@ -1,20 +1,23 @@
 """Tells what kind of thing the TA gave, and shares its entries out among the students."""
 
 from collections import Counter, defaultdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ...model.course import Limits
-from ...model.errors import Refusal
+from ...model.errors import Refusal, Unreadable
+from ..names import CHECKPOINT_FOLDERS, CODE_SUFFIXES, suffix
 from .entries import READ_ERRORS, Entry, Kind, list_folder, list_zip, name_of
 from .lms_names import Label, moodle_label, read_labels
 from .submission import Submission
-from .unpack import CODE_SUFFIXES, WORK_SUFFIXES, suffix
+from .tars import TAR_SUFFIX, list_tar
+from .unpack import MB, WORK_SUFFIXES, stem
 
 Listing = dict[str, list[Entry]]  # by top-level name
+CLASS_TAR_MB, CLASS_TAR_MEMBERS = 1000, 200_000  # unlike a zip, it is held in memory
 
 
 def find_submissions(path: Path, limits: Limits) -> list[Submission]:
-    """Every student in a folder, a zip or a single file, sorted by id. Nothing is unpacked."""
+    """Every student in a folder, an archive or a single file, sorted by id. Nothing is unpacked."""
     listing = _listing(_entries(path))
     outside = _pop_outside(listing)
     listing = _lms_download(listing, path) or _unwrapped(listing, path)
@@ -42,20 +45,27 @@ def _entries(path: Path) -> list[Entry]:
             raise Refusal(f"{path} does not exist.")
         if source.is_file() and suffix(name) in CODE_SUFFIXES:
             return [Entry((name,), Kind.FILE, source, source.stat().st_size)]
+        if source.is_file() and TAR_SUFFIX.search(name):
+            with source.open("rb") as file:
+                content = file.read(CLASS_TAR_MB * MB + 1)
+            return list_tar(content, name, CLASS_TAR_MB, CLASS_TAR_MEMBERS)
         if source.is_file():
             return list_zip(source)
+    except Unreadable as problem:
+        raise Refusal(f"{problem} Unpack it yourself, and give the folder.") from None
     except PermissionError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
     except READ_ERRORS as error:
         if suffix(name) == ".zip":
             raise Refusal(f"{path} is damaged or incomplete: download it again.") from error
-    raise Refusal(f"{path} is not a folder, a zip, a .py or a .ipynb.")
+    raise Refusal(f"{path} is not a folder, a zip, a tar, a .py or a .ipynb.")
 
 
 def _listing(entries: list[Entry]) -> Listing:
     listing = defaultdict(list)
     for entry in entries:
-        listing[entry.parts[0]].append(entry)
+        if entry.parts[0] not in CHECKPOINT_FOLDERS:  # among students, it is the TA's own
+            listing[entry.parts[0]].append(entry)
     return {n: es for n, es in listing.items() if not n.startswith(".") or _may_hold_work(es)}
 
 
@@ -77,7 +87,8 @@ def _inside(entries: list[Entry]) -> Listing:
     first = entries[0]
     if _is_folder(entries):
         return _listing([entry.at(*entry.parts[1:]) for entry in entries if entry.parts[1:]])
-    if first.kind is Kind.FILE and not first.member and suffix(first.path) == ".zip":
+    is_on_disk = first.kind is Kind.FILE and not first.member
+    if is_on_disk and isinstance(first.source, Path) and suffix(first.path) == ".zip":
         try:
             return _listing(list_zip(first.source))
         except READ_ERRORS:
@@ -123,7 +134,7 @@ def _unwrapped(listing: Listing, path: Path) -> Listing:
     [(name, entries)] = listing.items()
     inside = _inside(entries)
     several = sum(map(_may_hold_work, inside.values())) > 1
-    return inside if several or f"{name}.zip" == name_of(path) else listing
+    return inside if several or name == stem(name_of(path)) else listing
 
 
 def _lms_students(listing: Listing, labels: dict[str, Label], limits: Limits) -> list[Submission]:
@@ -143,18 +154,18 @@ def _lms_students(listing: Listing, labels: dict[str, Label], limits: Limits) ->
 
 
 def _plain_students(listing: Listing, limits: Limits) -> list[Submission]:
-    stems = {n: n if _is_folder(es) else PurePosixPath(n).stem for n, es in listing.items()}
+    stems = {n: n if _is_folder(es) else stem(n) for n, es in listing.items()}
     uses = Counter(stems.values())
     submissions = []
     for name, entries in sorted(listing.items()):
-        stem = stems[name]
+        shown = stems[name]
         if _is_folder(entries):
             files = [e.at(*e.parts[1:] or e.parts) for e in entries if e.kind is not Kind.FOLDER]
             groups = [files]
         else:  # several when two names differ only in how their accents are encoded
             groups = [[entry] for entry in entries]
-        student = stem if uses[stem] == 1 else name
-        submissions += [Submission(student, stem, limits, entries=group) for group in groups]
+        student = shown if uses[shown] == 1 else name
+        submissions += [Submission(student, shown, limits, entries=group) for group in groups]
     return submissions
 
 

@@ -3,40 +3,49 @@
 import io
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from ...model.course import Limits
 from ...model.errors import Unreadable
+from ..names import CODE_SUFFIXES, is_checkpoint, suffix
 from .entries import READ_ERRORS, Entry, Kind, list_zip
+from .tars import TAR_SUFFIX, list_tar, looks_like_tar
 
 MB = 1 << 20
-CODE_SUFFIXES = (".py", ".ipynb")
-WORK_SUFFIXES = (*CODE_SUFFIXES, ".zip")
-MAX_NESTING = 4  # zips within zips
+WORK_SUFFIXES = (*CODE_SUFFIXES, ".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
+MAX_NESTING = 4  # archives within archives
+MAX_TARS = 20  # each may take seconds to expand, even if it holds only litter
 MAX_NAME_BYTES, MAX_PATH_BYTES, MAX_DEPTH = 200, 700, 40
-LITTER_ALLOWANCE = 25  # zips may list this many times the file limit, counting what is skipped
+LITTER_ALLOWANCE = 25  # archives may list this many times the file limit, counting what is skipped
 ENCRYPTED_FLAG = 0x1
 
 
-def unpack(entries: Sequence[Entry], into: Path, limits: Limits) -> list[str]:
+@dataclass
+class Unpacked:
+    repairs: list[str] = field(default_factory=list)
+    left_out: dict[str, Unreadable] = field(default_factory=dict)  # why, by path
+
+
+def unpack(entries: Sequence[Entry], into: Path, limits: Limits) -> Unpacked:
     into.mkdir(parents=True, exist_ok=True)
     unpacker = _Unpacker(into, limits)
     unpacker.add(entries, nesting=0)
-    if unpacker.skipped and not unpacker.found_code:
-        raise unpacker.skipped[0]
-    return unpacker.repairs + [f"{refused} It was left out." for refused in unpacker.skipped]
+    if unpacker.left_out and not unpacker.found_code:
+        raise next(iter(unpacker.left_out.values()))
+    return Unpacked(unpacker.repairs, unpacker.left_out)
 
 
 class _Unpacker:
     def __init__(self, into: Path, limits: Limits) -> None:
         self.into, self.limits = into, limits
         self.repairs: list[str] = []
-        self.skipped: list[Unreadable] = []
+        self.left_out: dict[str, Unreadable] = {}
         self.found_code = False
-        self.files = self.members = 0
+        self.files = self.members = self.tars = 0
         self.clashes: Counter[Path] = Counter()
-        self.sizes: Counter[bool] = Counter()  # zips apart from what they hold
+        self.sizes: Counter[bool] = Counter()  # archives apart from what they hold
 
     def add(self, entries: Sequence[Entry], nesting: int) -> None:
         for entry in entries:  # all of them first, so that a refusal costs no writing
@@ -49,15 +58,15 @@ class _Unpacker:
             except Unreadable as refused:
                 self._skip(entry, refused)
                 continue
-            if _is_zip(entry, content):
-                self._add_zip(entry, content, nesting + 1)
+            if _is_archive(entry, content):
+                self._add_archive(entry, content, nesting + 1)
             else:
                 self._write(entry, content)
 
     def _admit(self, entry: Entry) -> None:
         if entry.escapes:
             raise Unreadable("unsafe_archive", f"The path {entry.path!r} leads out of the archive.")
-        if entry.kind is Kind.LINK and entry.member:
+        if entry.kind is Kind.LINK and entry.is_archived:
             raise Unreadable("unsafe_archive", f"The archive holds a link, {entry.path!r}.")
         length = sum(len(_shortened(part).encode()) + 1 for part in entry.parts)
         if length > MAX_PATH_BYTES or len(entry.parts) > MAX_DEPTH:
@@ -66,7 +75,7 @@ class _Unpacker:
             return
         self.files += 1
         packed = entry.member.compress_size if entry.member else 0
-        self.sizes[suffix(entry.path) == ".zip"] += max(entry.size, packed)
+        self.sizes[_is_named_as_archive(entry)] += max(entry.size, packed)
         if self.files > self.limits.archive_files:
             raise self._too_many_files()
         if max(self.sizes.values()) > self.limits.archive_mb * MB:
@@ -79,27 +88,43 @@ class _Unpacker:
 
     def _skip(self, entry: Entry, refused: Unreadable) -> None:
         """Go on without a file, unless it is one that may well be the student's answers."""
-        if entry.kind is not Kind.LINK and suffix(entry.path) in CODE_SUFFIXES:
+        is_code = suffix(entry.path) in CODE_SUFFIXES and not is_checkpoint(entry.path)
+        if is_code and entry.kind is not Kind.LINK:
             raise refused
-        self.skipped.append(refused)
+        self.left_out[entry.path] = refused
 
-    def _add_zip(self, entry: Entry, content: bytes, nesting: int) -> None:
+    def _add_archive(self, entry: Entry, content: bytes, nesting: int) -> None:
         if nesting > MAX_NESTING:
-            raise Unreadable("unsafe_archive", f"Zips are nested more than {MAX_NESTING} deep.")
-        # Counted by signature, because parsing millions of empty members is itself slow.
-        self.members += content.count(b"PK\1\2")
-        if self.members > LITTER_ALLOWANCE * self.limits.archive_files:
-            raise self._too_many_files()
+            raise Unreadable("unsafe_archive", f"Archives are nested more than {MAX_NESTING} deep.")
         try:
-            members = list_zip(ZipFile(io.BytesIO(content)))
-        except READ_ERRORS:
-            self._skip(
-                entry, Unreadable("damaged_archive", f"{entry.path!r} is damaged or not a zip.")
-            )
+            members = self._members(entry, content)
+        except Unreadable as refused:
+            if refused.status == "too_large":
+                raise
+            self._skip(entry, refused)
             return
         self.repairs.append(f"Unpacked {entry.path!r}.")
-        folder = (*entry.parts[:-1], PurePosixPath(entry.parts[-1]).stem.strip(".") or "zip")
+        folder = (*entry.parts[:-1], stem(entry.parts[-1]).strip(".") or "archive")
         self.add([m if m.escapes else m.at(*folder, *m.parts) for m in members], nesting)
+
+    def _members(self, entry: Entry, content: bytes) -> list[Entry]:
+        """The content tells the format: a tar may well be named .zip, to pass the LMS's filter."""
+        most = LITTER_ALLOWANCE * self.limits.archive_files
+        is_tar = looks_like_tar(content) or TAR_SUFFIX.search(entry.path)
+        if is_tar and not content.startswith(b"PK"):
+            self.tars += 1
+            if self.tars > MAX_TARS:
+                raise Unreadable("too_large", f"The submission holds over {MAX_TARS} tars.")
+            return list_tar(content, entry.path, self.limits.archive_mb, most)
+        # Counted by signature, because parsing millions of empty members is itself slow.
+        self.members += content.count(b"PK\1\2")
+        if self.members > most:
+            raise self._too_many_files()
+        try:
+            return list_zip(ZipFile(io.BytesIO(content)))
+        except READ_ERRORS:
+            detail = f"{entry.path!r} is damaged or not a zip."
+            raise Unreadable("damaged_archive", detail) from None
 
     def _write(self, entry: Entry, content: bytes) -> None:
         *folders, name = map(_shortened, entry.parts)
@@ -124,14 +149,20 @@ class _Unpacker:
         return free
 
 
-def suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+def stem(name: str) -> str:
+    """Without its suffix, which is all of .tar.gz."""
+    return TAR_SUFFIX.sub("", name) if TAR_SUFFIX.search(name) else PurePosixPath(name).stem
 
 
-def _is_zip(entry: Entry, content: bytes) -> bool:
-    """A zip renamed to pass the LMS's filter is one; a .docx or a .pyz is not."""
-    may_be_renamed = suffix(entry.path) in ("", *CODE_SUFFIXES)
-    return suffix(entry.path) == ".zip" or (may_be_renamed and content.startswith(b"PK\3\4"))
+def _is_named_as_archive(entry: Entry) -> bool:
+    return suffix(entry.path) == ".zip" or bool(TAR_SUFFIX.search(entry.path))
+
+
+def _is_archive(entry: Entry, content: bytes) -> bool:
+    """One renamed to pass the LMS's filter is an archive; a .docx or a .pyz is not."""
+    may_be_renamed = suffix(entry.path) in ("", ".txt", *CODE_SUFFIXES)
+    is_packed = content.startswith(b"PK\3\4") or looks_like_tar(content)
+    return _is_named_as_archive(entry) or (may_be_renamed and is_packed)
 
 
 def _read(entry: Entry) -> bytes:
