@@ -4,15 +4,18 @@ AUTOGRADER := $(BIN)/autograder
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
 # Paths reach the shell through the environment, unexpanded, so any character in them stays text.
-unexport SUBMISSIONS OUT WORKSHEET STUDENT COURSE
+unexport SUBMISSIONS OUT WORKSHEET STUDENT COURSE MARKERS BY FILES
 export TP_SUBMISSIONS := $(value SUBMISSIONS)
 export TP_OUT := $(value OUT)
 export TP_WORKSHEET := $(value WORKSHEET)
 export TP_STUDENT := $(value STUDENT)
+export TP_MARKERS := $(value MARKERS)
+export TP_BY := $(value BY)
+export TP_FILES := $(value FILES)
 export TP_COURSE := $(or $(value COURSE),$(value TP_COURSE))
 OPTIONS = $(if $(TP_OUT),--out="$$TP_OUT") $(FLAGS)
 
-.PHONY: help grade mark export gradescope assignment test lint audit bench pins
+.PHONY: help grade mark split collect export gradescope assignment test lint audit bench pins
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-11s %s\n", $$1, $$2}'
@@ -23,6 +26,12 @@ grade: .venv/installed ## Grade a class: [SUBMISSIONS=folder or zip] [OUT=result
 
 mark: .venv/installed ## Mark the written answers in a browser: [OUT=results]
 	@$(AUTOGRADER) mark $(OPTIONS)
+
+split: .venv/installed ## Share out the marking: MARKERS="Ana,Ben" [BY=question|students] [OUT=results]
+	@$(AUTOGRADER) split $(OPTIONS) --markers="$$TP_MARKERS" $(if $(TP_BY),--by="$$TP_BY")
+
+collect: .venv/installed ## Take in the markers' files: [FILES=file or folder] [OUT=results]
+	@$(AUTOGRADER) collect $(OPTIONS) $(if $(TP_FILES),-- "$$TP_FILES")
 
 export: .venv/installed ## Fill the LMS's worksheet: WORKSHEET=file.csv [OUT=results]
 	@$(AUTOGRADER) export $(OPTIONS) -- "$$TP_WORKSHEET"
