@@ -224,3 +224,53 @@ def prediction_interval(
     # The two models are fitted apart, so nothing stops them from crossing.
     return np.minimum(low, high), np.maximum(low, high)
     ### END SOLUTION
+
+
+def leaf_values(loss_fn: Loss, y: Array, f_hat: Array, leaves: Array) -> dict[int, float]:
+    """(n,), (n,), (n,) → {j: argmin_v Σ_{i : leaves_i = j} ℓ(y_i, f_hat_i + v)}."""
+    ### BEGIN SOLUTION
+    def line_search(targets: Array, start: Array) -> float:
+        def leaf_loss(step: float) -> float:
+            return float(np.mean(loss_fn(targets, start + step)))
+
+        # The step goes through the loss itself: not every loss is a function of the residual.
+        reach = np.min(targets - start) - 20, np.max(targets - start) + 20
+        return float(minimize_scalar(leaf_loss, bounds=reach, method="bounded").x)
+
+    return {int(j): line_search(y[leaves == j], f_hat[leaves == j]) for j in np.unique(leaves)}
+    ### END SOLUTION
+
+
+def fit_subsample(
+    base_learner: Any, X: Array, targets: Array, fraction: float, rng: np.random.Generator
+) -> tuple[Any, Array]:
+    """→ (model, rows), len(rows) = max(1, ⌊fraction · n⌋)."""
+    ### BEGIN SOLUTION
+    rows = rng.choice(len(X), size=max(1, int(fraction * len(X))), replace=False)
+    return clone(base_learner).fit(X[rows], targets[rows]), rows
+    ### END SOLUTION
+
+
+def interval_coverage(y: Array, lower: Array, upper: Array) -> float:
+    """(1/n) #{i : lower_i ≤ y_i ≤ upper_i}."""
+    ### BEGIN SOLUTION
+    return float(np.mean((y >= lower) & (y <= upper)))
+    ### END SOLUTION
+
+
+def conformal_interval(
+    y_cal: Array,
+    lower_cal: Array,
+    upper_cal: Array,
+    lower: Array,
+    upper: Array,
+    coverage: float = 0.9,
+) -> tuple[Array, Array]:
+    """→ (lower − q, upper + q), q = s_(k), k = ⌈(n + 1) · coverage⌉."""
+    ### BEGIN SOLUTION
+    misses = np.sort(np.maximum(lower_cal - y_cal, y_cal - upper_cal))
+    # n + 1, because the new point takes a rank among the n others. Ranks count from 1.
+    rank = int(np.ceil((len(misses) + 1) * coverage))
+    margin = misses[rank - 1] if rank <= len(misses) else np.inf
+    return lower - margin, upper + margin
+    ### END SOLUTION

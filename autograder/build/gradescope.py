@@ -4,8 +4,9 @@ import zipfile
 from importlib.metadata import requires
 from pathlib import Path
 
-from ..model.course import ASSIGNMENT, PACKAGE, PROPERTIES, ROOT, SOLUTION
+from ..model.course import ASSIGNMENT, PACKAGE, PROPERTIES, ROOT, SOLUTION, load_course
 from ..model.errors import Refusal
+from .handout import with_course
 
 SCRIPTS = ("setup.sh", "run_autograder")
 
@@ -14,7 +15,8 @@ def build(folder: Path) -> Path:
     if not (ROOT / "constraints.txt").exists():
         raise Refusal("Build this from a checkout, which has the pinned versions: make gradescope")
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / "gradescope.zip"
+    chosen = load_course()
+    path = folder / f"{with_course('gradescope', chosen)}.zip"
     needed = [line for line in requires("boosting-tp-autograder") or [] if "extra ==" not in line]
     course = [file for part in (SOLUTION, PROPERTIES, ASSIGNMENT) for file in _files(part)]
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -22,6 +24,7 @@ def build(folder: Path) -> Path:
             script = zipfile.ZipInfo(name)
             script.external_attr = 0o100755 << 16
             archive.writestr(script, Path(__file__).with_name(name).read_bytes())
+        archive.writestr("course.txt", chosen.id)  # which both scripts read
         archive.writestr("requirements.txt", "\n".join(needed))
         archive.write(ROOT / "constraints.txt", "constraints.txt")
         for file in _files(PACKAGE):

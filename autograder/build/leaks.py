@@ -10,7 +10,7 @@ from zipfile import ZipFile, is_zipfile
 from ..model.course import SOLUTION, load_course
 from ..model.errors import Refusal
 from .reference import read_reference, split_solutions
-from .text import LESSON
+from .sections import LESSON
 
 # Shorter pieces, such as `return self`, turn up in any code and give nothing away.
 SHORTEST_LINE, SHORTEST_SENTENCE = 20, 40

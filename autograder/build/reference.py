@@ -3,10 +3,11 @@
 import ast
 import re
 from difflib import get_close_matches
+from functools import cache
 from itertools import takewhile
 from textwrap import indent
 
-from ..model.course import SOLUTION, load_course
+from ..model.course import SOLUTION, Course
 from ..model.errors import Refusal
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -31,16 +32,36 @@ def read_reference() -> str:
     if opened:
         raise Refusal(f"{path}, line {opened}: unbalanced marker, {END!r} never follows.")
 
-    tree = ast.parse(code)
-    for exercise in load_course().exercises.values():
-        owner = _definition(tree, exercise.method_of) if exercise.method_of else tree
-        function = _definition(owner, exercise.name)
+    for function in _answers(code).values():
         for statement in function.body[bool(ast.get_docstring(function)) :]:
             if not any(statement.lineno in region for region in regions):
                 raise Refusal(f"{path}, line {statement.lineno}: answer outside the markers.")
     return code
 
 
+def answers_needed() -> dict[str, set[str]]:
+    """Each exercise of the lesson, in any course, with the others that its answer calls."""
+    code = read_reference()
+    answers = _answers(code)
+    classes = {node.name for node in ast.parse(code).body if isinstance(node, ast.ClassDef)}
+    needs = {}
+    for name, function in answers.items():
+        # `fit` or `predict` is an exercise only on an instance of the lesson's own class.
+        instances = {"self"} | {
+            argument.arg
+            for argument in function.args.args
+            if argument.annotation and ast.unparse(argument.annotation) in classes
+        }
+        methods = {
+            node.attr
+            for node in ast.walk(function)
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) in instances
+        }
+        needs[name] = ((_reads(function) | methods) & answers.keys()) - {name}
+    return needs
+
+
+@cache
 def looks_like_marker(line: str) -> bool:
     comment = "".join(line.partition("#")[1:]).upper()
     return bool(get_close_matches(comment, [BEGIN, END], cutoff=0.75))
@@ -52,17 +73,23 @@ def split_solutions(code: str) -> tuple[str, str]:
     return "".join(pieces[::2]), "".join(pieces[1::2])
 
 
-def solution_cell(reference: str, name: str, given: str) -> str:
+def solution_cell(course: Course, name: str, given: str) -> str:
     """A top-level definition. What it needs beyond the `given` code goes inside its markers."""
-    tree = ast.parse(reference)
+    reference = read_reference()
+    tree, lines, answers = ast.parse(reference), reference.splitlines(), _answers(reference)
     definition = _definition(tree, name)
-    first = min(node.lineno for node in [definition, *definition.decorator_list])
-    lines, last = reference.splitlines(), definition.end_lineno
-    # The closing marker is a comment, which the syntax tree leaves out.
-    closing = takewhile(lambda line: not line or line[0].isspace(), lines[last:])
-    code = "\n".join([*lines[first - 1 : last], *closing]).rstrip()
+    kept = list(_lines_of(definition, lines))
+    for method, function in answers.items():
+        if method not in course.exercises:
+            kept = [number for number in kept if number not in _lines_of(function, lines)]
+    for exercise in course.exercises.values():
+        if name == (exercise.method_of or exercise.name) and exercise.name not in answers:
+            raise Refusal(
+                f"{SOLUTION / 'reference.py'} has no solution markers in {exercise.name}."
+            )
+    code = "\n".join(lines[number] for number in kept).rstrip()
 
-    public = {e.method_of or e.name for e in load_course().exercises.values()}
+    public = {e.method_of or e.name for e in course.exercises.values()}
     public |= {bound for statement in ast.parse(given).body for bound in _binds(statement)}
     wanted = _reads(definition) - public
     private: list[str] = []
@@ -71,6 +98,28 @@ def solution_cell(reference: str, name: str, given: str) -> str:
             private.insert(0, ast.unparse(statement) + "\n")
             wanted |= _reads(statement) - public
     return re.sub(f"( *){BEGIN}\n", lambda m: m[0] + indent("".join(private), m[1]), code)
+
+
+@cache
+def _answers(code: str) -> dict[str, ast.FunctionDef]:
+    """The functions and methods that hold a solution marker."""
+    top = ast.parse(code).body
+    members = [member for node in top if isinstance(node, ast.ClassDef) for member in node.body]
+    lines = code.splitlines()
+    return {
+        node.name: node
+        for node in [*top, *members]
+        if isinstance(node, ast.FunctionDef)
+        and any(BEGIN in line for line in lines[node.lineno : node.end_lineno])
+    }
+
+
+def _lines_of(definition: ast.FunctionDef | ast.ClassDef, lines: list[str]) -> range:
+    """As indices. The closing marker is a comment, which the syntax tree leaves out."""
+    first = min(node.lineno for node in [definition, *definition.decorator_list])
+    last, inside = definition.end_lineno or first, " " * (definition.col_offset + 1)
+    closing = list(takewhile(lambda line: not line or line.startswith(inside), lines[last:]))
+    return range(first - 1, last + len(closing))
 
 
 def _definition(owner: ast.AST, name: str) -> ast.FunctionDef | ast.ClassDef:

@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat import NotebookNode
 
-from ..model.course import load_course
-from ..model.words import LANGUAGES
-from .source import IMPORTS
-from .text import WORDS, points, prose, question_heading
+from ..model.words import LANGUAGES, words
+from .plan import IMPORTS, Plan
+from .source import question_heading
+from .text import Prose
 
 
 def release_notebook(source: NotebookNode, language: str) -> NotebookNode:
@@ -22,8 +22,9 @@ def release_notebook(source: NotebookNode, language: str) -> NotebookNode:
 
     config = Config()
     config.GenerateAssignment.no_database, config.SaveCells.enabled = True, False  # --no-db
-    config.ClearSolutions.code_stub = {"python": _stub(language)}
-    config.ClearSolutions.text_stub = WORDS[language]["your_answer"]
+    stub = f"# {_said('your_code', language)}\nraise NotImplementedError"
+    config.ClearSolutions.code_stub = {"python": stub}
+    config.ClearSolutions.text_stub = _said("your_answer", language)
     with TemporaryDirectory() as root:
         path = Path(root, "source", "tp", "tp.ipynb")
         path.parent.mkdir(parents=True)
@@ -33,30 +34,35 @@ def release_notebook(source: NotebookNode, language: str) -> NotebookNode:
         return nbformat.read(Path(root, "release", "tp", "tp.ipynb"), as_version=4)
 
 
-def stubs_module(release: NotebookNode) -> str:
+def stubs_module(plan: Plan, release: NotebookNode) -> str:
     """The notebook's imports and answer cells as one file, for both languages."""
-    header = "\n\n".join(prose(language)["about_stubs"] for language in LANGUAGES)
-    code = "\n\n\n".join(
-        cell.source
+    header = "\n\n".join(Prose(plan, language)["about_stubs"] for language in LANGUAGES)
+    imports = next(step.code for step in plan.of_kind("setup") if step.name == IMPORTS)
+    answers = [
+        cell.source.partition("\n")[2]  # its first line is advice for the notebook
         for cell in release.cells
-        if cell.cell_type == "code"
-        and (cell.id == IMPORTS or cell.metadata.get("nbgrader", {}).get("solution"))
-    )
-    both = " / ".join(WORDS[language]["your_code"] for language in LANGUAGES)
-    code = code.replace(WORDS[release.metadata.tp.language]["your_code"], both)
+        if cell.cell_type == "code" and cell.metadata.get("nbgrader", {}).get("solution")
+    ]
+    code = "\n\n\n".join([imports, *answers])
+    code = code.replace(_said("your_code", release.metadata.tp.language), _in_both("your_code"))
     return f'"""{header}\n"""\n\n{code}\n'
 
 
-def answers_sheet() -> str:
-    """The written questions in both languages, for those who hand in the .py."""
-    texts, first = [prose(language) for language in LANGUAGES], LANGUAGES[0]
+def answers_sheet(plan: Plan) -> str:
+    """The names and the written questions in both languages, for those who hand in the .py."""
+    texts, first = [Prose(plan, language) for language in LANGUAGES], LANGUAGES[0]
     parts = [text["about_answers"] for text in texts]
-    for question, worth in load_course().written.items():
-        parts.append(f"## {question_heading(question)} ({points(worth, first)})")
+    parts += [f"## {_in_both('names')}", *(text["names"] for text in texts)]
+    for question in plan.course.written:
+        parts.append(f"## {question_heading(plan.course, question, first)}")
         parts += [text[question] for text in texts]
-        parts.append(WORDS[first]["your_answer"])
+        parts.append(_said("your_answer", first))
     return "\n\n".join(parts) + "\n"
 
 
-def _stub(language: str) -> str:
-    return f"# {WORDS[language]['your_code']}\nraise NotImplementedError"
+def _said(key: str, language: str) -> str:
+    return words("handout", language)[key]
+
+
+def _in_both(key: str) -> str:
+    return " / ".join(_said(key, language) for language in LANGUAGES)

@@ -19,4 +19,5 @@ uv="$root/uv/bin/uv"
 
 chmod 700 "$source"
 cd "$source"
-XDG_CACHE_HOME="$source/cache" "$root/venv/bin/python" -m autograder.gradescope --prepare
+TP_COURSE=$(cat course.txt) XDG_CACHE_HOME="$source/cache" \
+    "$root/venv/bin/python" -m autograder.gradescope --prepare

@@ -6,77 +6,98 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from ..model.course import load_course
-from ..model.errors import Refusal
-from .reference import looks_like_marker, read_reference, solution_cell
-from .text import LESSON, WORDS, Sections, model_answer, points, prose, question_heading, translate
+from ..model.course import COURSE_VARIABLE, DEFAULT_COURSE, Course, Exercise, load_course
+from ..model.words import words
+from .plan import IMPORTS, Plan, plan_lesson
+from .reference import solution_cell
+from .text import Prose, model_answer, points, translate
 
-IMPORTS = "imports"  # the given cell that answers may rely on, and the top of the stubs' .py
+SETUP = "setup"
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in Jupyter, and in Colab
 TEST = """\
-check("{name}")
+check("{name}")  # {advice}
 ### BEGIN HIDDEN TESTS
-from autograder.stock import points
+{choose_course}from autograder.stock import points
 points("{name}")
 ### END HIDDEN TESTS"""
 
 
-def source_notebook(language: str) -> NotebookNode:
-    course = load_course()
-    cells = list(_cells(language))
-    graded = {cell.id for cell in cells if cell.metadata.get("nbgrader", {}).get("grade")}
-    missing = [name for name in course.exercises if f"check_{name}" not in graded]
-    missing += [question for question in course.written if question not in graded]
-    if missing:
-        raise Refusal(f"{LESSON / 'cells.py'} has no place for {', '.join(missing)}.")
+def source_notebook(language: str, course: Course | None = None) -> NotebookNode:
+    plan = plan_lesson(course or load_course())
     metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
-        "tp": {"language": language},
+        "tp": {"language": language, "course": plan.course.id},
     }
-    return new_notebook(cells=cells, metadata=metadata)
+    return new_notebook(cells=list(_cells(plan, language)), metadata=metadata)
 
 
-def _cells(language: str) -> Iterator[NotebookNode]:
-    plan = Sections.read(LESSON / "cells.py", "# %% (.+)")
-    texts, reference = prose(language), read_reference()
-    for divider, code in plan.items():
-        if any(map(looks_like_marker, code.splitlines())):
-            raise Refusal(f"{plan.origin}, {divider}: solution markers belong in reference.py.")
-        match divider.split():
-            case ["code", name]:
-                yield new_code_cell(translate(code, language), id=name)
-            case ["text", name] if not code:
-                yield new_markdown_cell(texts[name], id=name)
-            case ["exercise", name] if not code:
-                solution = solution_cell(reference, name, given=plan[f"code {IMPORTS}"])
-                yield from _exercise(name, solution, texts, language)
-            case ["question", name] if not code and name in load_course().written:
-                yield from _question(name, texts[name], language)
-            case _:
-                raise Refusal(f"{plan.origin}: cannot make a cell of '# %% {divider}'.")
+def question_heading(course: Course, question: str, language: str) -> str:
+    worth = points(course.written[question], language)
+    return f"Question {course.question_number(question)} ({worth})"
 
 
-def _exercise(name: str, solution: str, texts: Sections, language: str) -> Iterator[NotebookNode]:
+def _cells(plan: Plan, language: str) -> Iterator[NotebookNode]:
+    texts, setup = Prose(plan, language), plan.of_kind("setup")
+    imports = next(step.code for step in setup if step.name == IMPORTS)
+    for step in plan.steps:
+        match step.kind:
+            case "setup" if step is setup[0]:
+                code = "\n\n\n".join(translate(piece.code, language) for piece in setup)
+                title = f"# @title {texts['setup_title']}"
+                yield new_code_cell(f"{title}\n{code}", id=SETUP, metadata=FOLDED)
+            case "code":
+                yield new_code_cell(
+                    _advised(translate(step.code, language), language), id=step.name
+                )
+            case "text":
+                yield new_markdown_cell(texts[step.name], id=step.name)
+            case "exercise":
+                solution = solution_cell(plan.course, step.name, given=imports)
+                yield from _exercise(plan.course, step.name, solution, texts, language)
+            case "question":
+                yield from _question(plan.course, step.name, texts[step.name], language)
+
+
+def _advised(code: str, language: str) -> str:
+    """On a fresh kernel, a cell stops at its first statement, and Python shows the line above."""
+    return f"# ({words('handout', language)['after_restart']})\n{code}"
+
+
+def _exercise(
+    course: Course, name: str, solution: str, texts: Prose, language: str
+) -> Iterator[NotebookNode]:
     """One function, or one class whose methods are an exercise each."""
-    exercises = load_course().exercises.values()
-    held = {n: e for n, e in enumerate(exercises, 1) if name == (e.method_of or e.name)}
-    if not held:
-        raise Refusal(f"The lesson has an exercise {name} that course.toml gives no points for.")
+    said = words("handout", language)
+    numbered = enumerate(course.exercises.values(), 1)
+    held = {number: e for number, e in numbered if name == (e.method_of or e.name)}
     for number, exercise in held.items():
-        title = WORDS[language]["exercise"].format(number=number, name=exercise.name)
-        statement = f"### {title} ({points(exercise.points, language)})\n\n{texts[exercise.name]}"
+        title = said["exercise"].format(number=number, name=exercise.name)
+        statement = f"### {title} ({_worth(exercise, language)})\n\n{texts[exercise.name]}"
         yield new_markdown_cell(statement, id=f"statement_{exercise.name}")
-    yield new_code_cell(solution, **_nbgrader(name, solution=True))
+    yield new_code_cell(_advised(solution, language), **_nbgrader(name, solution=True))
+    choose_course = f"import os\nos.environ[{COURSE_VARIABLE!r}] = {course.id!r}\n"
     for exercise in held.values():
+        test = TEST.format(
+            name=exercise.name,
+            advice=f"({said['after_restart']})",
+            choose_course="" if course.id == DEFAULT_COURSE else choose_course,
+        )
         marks = _nbgrader(f"check_{exercise.name}", grade=True, locked=True, points=exercise.points)
-        yield new_code_cell(TEST.format(name=exercise.name), **marks)
+        yield new_code_cell(test, **marks)
 
 
-def _question(name: str, prompt: str, language: str) -> Iterator[NotebookNode]:
-    worth = load_course().written[name]
-    heading = f"### {question_heading(name)} ({points(worth, language)})"
+def _worth(exercise: Exercise, language: str) -> str:
+    said, worth = words("handout", language), points(exercise.points, language)
+    if exercise.bonus:
+        worth = said["bonus"].format(points=worth)
+    return said["full_marks"].format(points=worth) if exercise.full_marks else worth
+
+
+def _question(course: Course, name: str, prompt: str, language: str) -> Iterator[NotebookNode]:
+    heading = f"### {question_heading(course, name, language)}"
     yield new_markdown_cell(f"{heading}\n\n{prompt}", **_nbgrader(f"question_{name}", locked=True))
-    marks = _nbgrader(name, grade=True, solution=True, points=worth)
+    marks = _nbgrader(name, grade=True, solution=True, points=course.written[name])
     yield new_markdown_cell(model_answer(name, language), **marks)
 
 

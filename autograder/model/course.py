@@ -58,9 +58,11 @@ class Course:
     limits: Limits
     exercises: dict[str, Exercise]
     written: dict[str, float]
+    left_out: dict[str, list[str]] = field(default_factory=dict)  # question: exercises it lacks
     id: str = DEFAULT_COURSE  # the stem of its file in solution/
     deadline: dict[str, str] = field(default_factory=dict)  # by language, or empty
     note: dict[str, str] = field(default_factory=dict)  # likewise
+    hours: float = 0.0  # the work that the handout announces, or 0 to have it estimated
     kit_url: str = ""  # where Colab fetches the self-check
     late_per_day: float = 0.0
     late_grace_minutes: float = 0.0

@@ -71,7 +71,7 @@ Switch = Annotated[bool, takes("true or false, unquoted")]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$"), takes("a name in quotes, without spaces")]
 Names = Annotated[list[Name], takes('a list of names, such as ["a", "b"]')]
 Address = Annotated[
-    str, Field(pattern=r"^(https?://\S+)?$"), takes("an https:// address in quotes")
+    str, Field(pattern=r'^(https?://[^\s"\\]+)?$'), takes("an https:// address in quotes")
 ]
 
 
@@ -109,6 +109,7 @@ class Settings(Table):
     title: Title
     deadline: Deadline = {}
     note: Note = {}
+    hours: Amount = 0.0
     kit_url: Address = ""
     seed: Annotated[int, takes("a whole number, unquoted")]
     late_penalty: Share = 0.0
@@ -152,12 +153,11 @@ def read_settings(path: Path, defaults: Path) -> dict[str, Any]:
     if faults:
         raise Refusal("\n".join(f"{path}: {fault}." for fault in faults))
 
-    exercises, needs = settings["exercises"], settings.pop("needs")
-    settings["written"] = {
-        question: worth
-        for question, worth in settings["written"].items()
-        if all(name in exercises for name in needs.get(question, []))
-    }
+    needs, settings["left_out"] = settings.pop("needs"), {}
+    for question in list(settings["written"]):
+        if lacking := [e for e in needs.get(question, []) if e not in settings["exercises"]]:
+            settings["left_out"][question] = lacking
+            del settings["written"][question]
     return settings
 
 

@@ -1,9 +1,14 @@
 """The notebook's cells in order, with the given code written once for both languages.
 
     # %% text ID          the section <!-- ID --> of fr.md or en.md
-    # %% code ID          the code that follows
+    # %% setup ID         a piece of the one set-up cell; with "if used", only if a cell calls it
+    # %% code ID          the code that follows, if the course has every exercise that it uses
     # %% exercise NAME    its statement, its definition in reference.py, and its check
     # %% question qN      its prompt, and a cell for the answer; a text with a heading must follow
+
+A text or a code cell may end in a condition on exercises and on other cells, such as
+"if figure_rates or hessians". So may one line of code, as a comment. A question's condition names
+the experiments that it is about. A code cell may use the set-up and the answers, and no other cell.
 
 The build keeps one side of each tr(french, english), and one of each "# fr:" and "# en:" comment.
 Nothing above the first cell ships: it is there for ruff and mypy.
@@ -15,8 +20,12 @@ from solution.reference import (
     absolute_loss,
     best_constant,
     best_stage,
+    conformal_interval,
+    fit_subsample,
     hessians,
     huber_loss,
+    interval_coverage,
+    leaf_values,
     leaf_weight,
     log_cosh_loss,
     log_cosh_quantile_loss,
@@ -36,8 +45,9 @@ def tr(french: str, english: str) -> str:
 
 
 # %% text introduction
+# %% text names
 # %% text configuration
-# %% code imports
+# %% setup imports
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
@@ -51,24 +61,76 @@ jax.config.update("jax_enable_x64", True)
 Array = Any  # numpy.ndarray | jax.Array | float
 Loss = Callable[[Array, Array], Array]
 
-# %% code setup
+# %% setup kit
+import json
 import sys
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from urllib.request import urlopen
+from zipfile import ZipFile
 
-if not Path("selfcheck.pyz").exists() and "google.colab" in sys.modules:
-    from google.colab import files
+KIT, KIT_URL = Path("selfcheck.pyz"), "<<course.kit_url>>"
 
-    print(tr("Choisissez le fichier selfcheck.pyz du TP.", "Choose the lab's file selfcheck.pyz."))
-    for upload in files.upload().values():
-        Path("selfcheck.pyz").write_bytes(upload)
-if not Path("selfcheck.pyz").exists():
-    raise FileNotFoundError(
-        tr(
-            f"Copiez selfcheck.pyz dans {Path.cwd()}, puis relancez cette cellule.",
-            f"Copy selfcheck.pyz into {Path.cwd()}, then run this cell again.",
-        )
+
+class KitMissing(Exception):
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def take_kit(file: Path | BytesIO) -> bool:
+    # fr: Accepte selfcheck.pyz, ou le zip qui le contient, s’il va avec ce notebook.
+    # en: Takes selfcheck.pyz, or the zip that holds it, if it goes with this notebook.
+    with suppress(Exception), ZipFile(file) as archive:
+        for name in archive.namelist():
+            if Path(name).name == KIT.name:
+                return take_kit(BytesIO(archive.read(name)))
+        if json.loads(archive.read("selfcheck/settings.json"))["id"] == "<<course.id>>":
+            KIT.write_bytes(file.getvalue() if isinstance(file, BytesIO) else file.read_bytes())
+            return True
+    return False
+
+
+def find_kit() -> None:
+    in_colab = "google.colab" in sys.modules
+    if KIT.exists() and not in_colab:
+        return
+    if any(map(take_kit, [*Path().glob("*.pyz"), *Path().glob("*.zip")])):
+        return
+    if KIT_URL:
+        with suppress(Exception), urlopen(KIT_URL, timeout=30) as download:
+            if take_kit(BytesIO(download.read())):
+                return
+        print(tr("Impossible de télécharger le TP :", "Could not download the lab:"), KIT_URL)
+    advice = tr(
+        f"Copiez selfcheck.pyz ou le zip du TP dans {Path.cwd()}, puis relancez cette cellule.",
+        f"Copy selfcheck.pyz or the lab's zip into {Path.cwd()}, then run this cell again.",
     )
-sys.path.insert(0, str(Path("selfcheck.pyz").resolve()))
+    if in_colab:
+        from google.colab import files
+
+        for _ in range(3):
+            print(
+                tr(
+                    "Choisissez le zip du TP, ou selfcheck.pyz.",
+                    "Choose the lab's zip, or selfcheck.pyz.",
+                )
+            )
+            uploads = files.upload()
+            if any(take_kit(BytesIO(upload)) for upload in uploads.values()):
+                return
+            if not uploads:
+                break
+            print(tr("Ce fichier ne va pas avec ce notebook.", "That file is not this notebook's."))
+        advice = tr(
+            "Relancez cette cellule, et choisissez le zip du TP ou selfcheck.pyz.",
+            "Run this cell again, and choose the lab's zip or selfcheck.pyz.",
+        )
+    raise KitMissing(advice)
+
+
+find_kit()
+sys.path.insert(0, str(KIT.resolve()))
 
 from selfcheck import Checker
 from tp_tools import Experiments, load_dataset, show_table
@@ -76,8 +138,7 @@ from tp_tools import Experiments, load_dataset, show_table
 check = Checker(globals(), language=tr("fr", "en"))
 experiment = Experiments(check, language=tr("fr", "en"))
 
-# %% text idea
-# %% code figure_data
+# %% setup wave
 from functools import partial
 
 import matplotlib.pyplot as plt
@@ -101,14 +162,75 @@ X_valid, y_valid = sample_wave(500, seed=2)
 X_grid = np.linspace(0, 2 * np.pi, 500)[:, None]
 
 
-def draw_wave(ax: Any, title: str, curve: Array = None, y: Array = y_train) -> None:
+def draw_wave(
+    ax: Any, title: str, curve: Array = None, y: Array = y_train, color: str = "C0"
+) -> None:
     ax.plot(X_train, y, ".", color="0.6", markersize=4, label=tr("données", "data"))
     ax.plot(X_grid, wave(X_grid), "k--", linewidth=1, label=tr("cible", "target"))
     if curve is not None:
-        ax.plot(X_grid, curve, color="C0", linewidth=2, label=tr("prédiction", "prediction"))
+        ax.plot(X_grid, curve, color=color, linewidth=2, label=tr("prédiction", "prediction"))
     ax.set(title=title, xlabel="$x$")
 
 
+# %% setup boost_trees if used
+def boost_trees(
+    loss_fn: Loss,
+    y: Array = y_train,
+    depth: int = 2,
+    n_iterations: int = 100,
+    rate: float = 0.1,
+) -> Any:
+    tree = DecisionTreeRegressor(max_depth=depth, random_state=0)
+    return FunctionalGradientBoosting(loss_fn, tree, n_iterations, rate).fit(X_train, y)
+
+
+# %% setup compare_on_validation if used
+def compare_on_validation(models: dict[str, Any]) -> None:
+    figure, axes = plt.subplot_mosaic("ABCD;TTVV", figsize=(13, 7), height_ratios=[2, 3])
+    for i, (name, model) in enumerate(models.items()):
+        draw_wave(axes["ABCD"[i]], name, model.predict(X_grid), color=f"C{i}")
+        stages = np.arange(1, len(model.models) + 1)
+        valid = [squared_loss(y_valid, f).mean() for f in model.staged_predict(X_valid)]
+        best = int(best_stage(model, X_valid, y_valid))
+        axes["T"].loglog(stages, model.train_losses[1:])
+        axes["V"].loglog(stages, valid, label=f"{name}, m = {best} → {valid[best - 1]:.4f}")
+        axes["V"].plot(best, valid[best - 1], "o", color=f"C{i}", markeredgecolor="k")
+    axes["T"].set(title=tr("entraînement", "training"), ylabel=tr("perte moyenne", "mean loss"))
+    axes["V"].set(title="validation")
+    axes["V"].set_yticks([0.02, 0.03, 0.05, 0.1, 0.2], ["0.02", "0.03", "0.05", "0.1", "0.2"])
+    axes["V"].minorticks_off()
+    handles, _ = axes["V"].get_legend_handles_labels()
+    figure.legend(handles=handles, title="best_stage", loc="outside lower center", ncols=4)
+    plt.setp([axes["T"], axes["V"]], xlabel=tr("étape $m$", "stage $m$"))
+
+
+# %% setup split_tumours if used
+def split_tumours() -> list[Array]:
+    from sklearn.datasets import load_breast_cancer
+    from sklearn.model_selection import train_test_split
+
+    X, y = load_breast_cancer(return_X_y=True)
+    return train_test_split(X, y, test_size=0.3, random_state=0, stratify=y)
+
+
+# %% setup without_chain_rule if used
+def without_chain_rule(y: Array, f_hat: Array, alpha: float) -> Array:
+    # fr: Diviser la perte par w retire le facteur w de sa dérivée.
+    # en: Dividing the loss by w takes the factor w out of its derivative.
+    return log_cosh_quantile_loss(y, f_hat, alpha) / jnp.abs(alpha - (y <= f_hat))
+
+
+# %% setup quantile_boosters if used
+def quantile_boosters(loss_fn: Any, learner: Any, n_iterations: int, step: float = 1.0) -> Any:
+    def make_model(alpha: float) -> Any:
+        scaled = jax.jit(lambda y, f_hat: step * loss_fn(y, f_hat, alpha))
+        return FunctionalGradientBoosting(scaled, learner, n_iterations, 1.0)
+
+    return make_model
+
+
+# %% text idea
+# %% code figure_data
 @experiment()
 def figure_data() -> None:
     _, ax = plt.subplots(figsize=(7, 3.2))
@@ -138,8 +260,8 @@ def tour_of_jax() -> None:
 # %% exercise absolute_loss
 # %% exercise huber_loss
 # %% exercise pseudo_huber_loss
-# %% text traps
-# %% code three_traps
+# %% text traps if three_traps
+# %% code three_traps if log_cosh_loss or logistic_loss
 @experiment()
 def three_traps() -> None:
     with np.errstate(over="ignore"):
@@ -158,7 +280,7 @@ def three_traps() -> None:
         print(f"3. x = {x:2.0f}   f(x) = {identity(x):4.1f}   f'(x) = {jax.grad(identity)(x)}")
 
 
-# %% text see_traps
+# %% text see_traps if three_traps
 # %% exercise log_cosh_loss
 # %% code figure_smooth
 @experiment("absolute_loss", "pseudo_huber_loss", "log_cosh_loss")
@@ -176,11 +298,11 @@ def figure_smooth() -> None:
     left.legend()
 
 
-# %% text see_smooth
+# %% text see_smooth if figure_smooth
 # %% exercise logistic_loss
 # %% exercise quantile_loss
 # %% exercise log_cosh_quantile_loss
-# %% text part_derivatives
+# %% text part_derivatives if pseudo_residuals or hessians or best_constant
 # %% exercise pseudo_residuals
 # %% code speed_test
 @experiment("squared_loss", "pseudo_residuals")
@@ -236,17 +358,43 @@ def figure_losses() -> None:
         ax.legend(fontsize=8, loc="upper center")
 
 
-# %% text see_losses
+# %% text see_losses if figure_losses
+# %% code figure_pulls if not figure_losses
+@experiment("squared_loss", "absolute_loss", "huber_loss", "log_cosh_loss", "pseudo_residuals")
+def figure_pulls() -> None:
+    r, zeros = np.linspace(-5, 5, 500), np.zeros(500)
+    losses: dict[str, Loss] = {
+        tr("quadratique", "squared"): squared_loss,
+        tr("absolue", "absolute"): absolute_loss,
+        "Huber": huber_loss,
+        "log-cosh": log_cosh_loss,
+    }
+    _, (left, right) = plt.subplots(1, 2, figsize=(10, 3.4))
+    for name, loss_fn in losses.items():
+        left.plot(r, loss_fn(r, zeros), label=name)
+        right.plot(r, pseudo_residuals(loss_fn, r, zeros))
+    left.set(title=tr(r"Perte $\ell$", r"Loss $\ell$"), xlabel="$r$")
+    right.set(title=tr("Pseudo-résidu $-g$", "Pseudo-residual $-g$"), xlabel="$r$")
+    left.legend()
+
+
+# %% text see_pulls if figure_pulls
 # %% exercise best_constant
 # %% code figure_constants
-@experiment("squared_loss", "absolute_loss", "huber_loss", "quantile_loss", "best_constant")
+@experiment(
+    "squared_loss",
+    "absolute_loss",
+    "huber_loss",
+    "quantile_loss",  # if quantile_loss
+    "best_constant",
+)
 def figure_constants() -> None:
     visits = load_dataset("rand_hie")[1][-1000:]
     losses: dict[str, Loss] = {
         tr("absolue", "absolute"): absolute_loss,
         "Huber, δ = 3": partial(huber_loss, delta=3.0),
         tr("quadratique", "squared"): squared_loss,
-        "quantile, α = 0.9": partial(quantile_loss, alpha=0.9),
+        "quantile, α = 0.9": partial(quantile_loss, alpha=0.9),  # if quantile_loss
     }
     _, ax = plt.subplots(figsize=(8, 3.4))
     ax.hist(visits, bins=range(int(visits.max()) + 2), align="left", color="0.8")
@@ -258,22 +406,11 @@ def figure_constants() -> None:
     ax.legend(title=tr("meilleure constante", "best constant"))
 
 
-# %% text see_constants
-# %% text part_loop
+# %% text see_constants if figure_constants
+# %% text part_loop if fit
 # %% exercise FunctionalGradientBoosting
-# %% text stages
+# %% text stages if figure_stages
 # %% code figure_stages
-def boost_trees(
-    loss_fn: Loss,
-    y: Array = y_train,
-    depth: int = 2,
-    n_iterations: int = 100,
-    rate: float = 0.1,
-) -> Any:
-    tree = DecisionTreeRegressor(max_depth=depth, random_state=0)
-    return FunctionalGradientBoosting(loss_fn, tree, n_iterations, rate).fit(X_train, y)
-
-
 @experiment("squared_loss", "pseudo_residuals", "fit", "predict_at_stage")
 def figure_stages() -> None:
     model = boost_trees(squared_loss, n_iterations=101)
@@ -291,7 +428,7 @@ def figure_stages() -> None:
     bottom[-1].legend(fontsize=8)
 
 
-# %% text see_stages
+# %% text see_stages if figure_stages
 # %% code figure_descent
 @experiment("squared_loss", "fit")
 def figure_descent() -> None:
@@ -302,8 +439,8 @@ def figure_descent() -> None:
     ax.legend()
 
 
-# %% text see_descent
-# %% text learners
+# %% text see_descent if figure_descent
+# %% text learners if figure_learners
 # %% code figure_learners
 @experiment("squared_loss", "fit", "predict")
 def figure_learners() -> None:
@@ -327,9 +464,9 @@ def figure_learners() -> None:
     axes["L"].legend(fontsize=9, loc="lower left")
 
 
-# %% text see_learners
-# %% question q1
-# %% text outliers
+# %% text see_learners if figure_learners
+# %% question q1 if figure_learners
+# %% text outliers if figure_outliers
 # %% code figure_outliers
 @experiment("squared_loss", "absolute_loss", "huber_loss", "log_cosh_loss", "fit", "predict")
 def figure_outliers() -> None:
@@ -350,35 +487,19 @@ def figure_outliers() -> None:
     axes[0].set(ylabel="$y$")
 
 
-# %% text see_outliers
-# %% question q2
-# %% text stopping
+# %% text see_outliers if figure_outliers
+# %% question q2 if figure_outliers
+# %% text stopping if best_stage
 # %% exercise best_stage
 # %% code figure_rates
-def compare_on_validation(models: dict[str, Any]) -> None:
-    _, (top, bottom) = plt.subplots(2, 4, figsize=(13, 6), sharey="row")
-    for (name, model), above, below in zip(models.items(), top, bottom, strict=True):
-        draw_wave(above, name, model.predict(X_grid))
-        stages = np.arange(1, len(model.models) + 1)
-        valid = [squared_loss(y_valid, f).mean() for f in model.staged_predict(X_valid)]
-        best = int(best_stage(model, X_valid, y_valid))
-        below.loglog(stages, model.train_losses[1:], label=tr("entraînement", "training"))
-        below.loglog(stages, valid, label="validation")
-        below.plot(best, valid[best - 1], "ko", label="best_stage")
-        below.set(title=f"m = {best} → {valid[best - 1]:.4f}", ylim=(0.004, 0.4))
-        below.set_xlabel(tr("étape $m$", "stage $m$"))
-        below.minorticks_off()
-    bottom[0].set_ylabel(tr("perte moyenne", "mean loss"))
-    bottom[0].legend(fontsize=9)
-
-
 @experiment("squared_loss", "fit", "predict", "staged_predict", "best_stage")
 def figure_rates() -> None:
     fit_with = partial(boost_trees, squared_loss, n_iterations=200)
     compare_on_validation({f"ν = {rate}": fit_with(rate=rate) for rate in (1.0, 0.3, 0.1, 0.01)})
 
 
-# %% text see_rates
+# %% text see_rates if figure_rates
+# %% text depths if figure_depths
 # %% code figure_depths
 @experiment("squared_loss", "fit", "predict", "staged_predict", "best_stage")
 def figure_depths() -> None:
@@ -386,18 +507,10 @@ def figure_depths() -> None:
     compare_on_validation({f"max_depth = {d}": fit_with(depth=d) for d in (1, 2, 4, 8)})
 
 
-# %% text see_depths
-# %% question q3
-# %% text classification
+# %% text see_depths if figure_depths
+# %% question q3 if figure_rates and figure_depths
+# %% text classification if figure_classification
 # %% code figure_classification
-def split_tumours() -> list[Array]:
-    from sklearn.datasets import load_breast_cancer
-    from sklearn.model_selection import train_test_split
-
-    X, y = load_breast_cancer(return_X_y=True)
-    return train_test_split(X, y, test_size=0.3, random_state=0, stratify=y)
-
-
 @experiment("logistic_loss", "fit", "predict", "staged_predict")
 def figure_classification() -> None:
     X, X_test, y, y_test = split_tumours()
@@ -421,13 +534,13 @@ def figure_classification() -> None:
     right.legend()
 
 
-# %% text see_classification
-# %% text part_newton
+# %% text see_classification if figure_classification
+# %% text part_newton if leaf_weight or split_gain or make_objective or prediction_interval
 # %% exercise leaf_weight
 # %% exercise split_gain
 # %% exercise make_objective
-# %% text newton
-# %% code newton_booster
+# %% text newton if match_xgboost
+# %% code match_xgboost
 def grow_tree(X: Array, g: Array, h: Array, depth: int) -> Callable[[Array], Array]:
     if depth > 0:
         # fr: Chaque colonne triée, les sommes cumulées donnent G et H à gauche de chaque coupe.
@@ -455,7 +568,6 @@ def newton_boost(objective: Any, X: Array, y: Array, n_trees: int, rate: float) 
     return scores
 
 
-# %% code match_xgboost
 @experiment("logistic_loss", "leaf_weight", "split_gain", "make_objective", library="xgboost")
 def match_xgboost() -> None:
     X, _, y, _ = split_tumours()
@@ -475,9 +587,9 @@ def match_xgboost() -> None:
     ax.set(xlabel="XGBoost", ylabel="newton_boost")
 
 
-# %% text see_match
-# %% text libraries
-# %% code use_xgboost
+# %% text see_match if match_xgboost
+# %% text libraries if use_libraries
+# %% code use_libraries
 TREE_SETTINGS: Any = {"n_estimators": 40, "learning_rate": 0.1, "max_depth": 2, "n_jobs": 1}
 
 
@@ -507,16 +619,20 @@ def use_xgboost() -> None:
     compare_objectives("XGBoost", lambda o: make_model(objective=o), "reg:squarederror")
 
 
-# %% code use_lightgbm
 @experiment("squared_loss", "log_cosh_loss", "make_objective", library="lightgbm")
 def use_lightgbm() -> None:
+    import warnings
+
     from lightgbm import LGBMRegressor
+
+    # fr: LightGBM nomme parfois les colonnes, puis signale que les nôtres n’ont pas de nom.
+    # en: Some versions of LightGBM name the columns, then warn that ours have no names.
+    warnings.filterwarnings("ignore", "X does not have valid feature names")
 
     make_model = partial(LGBMRegressor, boost_from_average=False, verbose=-1, **TREE_SETTINGS)
     compare_objectives("LightGBM", lambda o: make_model(objective=o), "regression")
 
 
-# %% code use_catboost
 @experiment("squared_loss", "log_cosh_loss", "make_objective", library="catboost")
 def use_catboost() -> None:
     import warnings
@@ -553,25 +669,11 @@ def use_catboost() -> None:
     compare_objectives("CatBoost", make_model, "RMSE")
 
 
-# %% text see_libraries
-# %% text intervals
+# %% text see_libraries if use_libraries
+# %% text intervals if prediction_interval
 # %% exercise prediction_interval
-# %% text chain_rule
+# %% text chain_rule if figure_engel
 # %% code figure_engel
-def without_chain_rule(y: Array, f_hat: Array, alpha: float) -> Array:
-    # fr: Diviser la perte par w retire le facteur w de sa dérivée.
-    # en: Dividing the loss by w takes the factor w out of its derivative.
-    return log_cosh_quantile_loss(y, f_hat, alpha) / jnp.abs(alpha - (y <= f_hat))
-
-
-def quantile_boosters(loss_fn: Any, learner: Any, n_iterations: int, step: float = 1.0) -> Any:
-    def make_model(alpha: float) -> Any:
-        scaled = jax.jit(lambda y, f_hat: step * loss_fn(y, f_hat, alpha))
-        return FunctionalGradientBoosting(scaled, learner, n_iterations, 1.0)
-
-    return make_model
-
-
 @experiment("log_cosh_quantile_loss", "fit", "predict", "prediction_interval")
 def figure_engel() -> None:
     from sklearn.linear_model import LinearRegression
@@ -589,17 +691,20 @@ def figure_engel() -> None:
         make_model = quantile_boosters(loss_fn, LinearRegression(), n_iterations=200, step=50)
         lower, upper = prediction_interval(make_model, X[train], y[train], X[test], coverage=0.9)
         outside = np.asarray((food < lower) | (food > upper))
-        ax.fill_between(income, lower, upper, alpha=0.25)
-        ax.plot(income[~outside], food[~outside], ".", label=tr("dedans", "inside"))
+        ax.fill_between(income, lower, upper, color="C1", alpha=0.25)
+        ax.plot(income, np.c_[lower, upper], color="C1", linewidth=1.5, zorder=3)
+        ax.plot(income[~outside], food[~outside], ".", color="C0", label=tr("dedans", "inside"))
         ax.plot(income[outside], food[outside], "x", color="C3", label=tr("dehors", "outside"))
-        ax.set_title(f"{name} → {1 - outside.mean():.0%}")
+        width = tr("largeur moyenne", "mean width") + f" {np.mean(upper - lower):.0f} francs"
+        ax.set_title(f"{name} → {1 - outside.mean():.0%}\n{width}")
         ax.set_xlabel(tr("revenu (francs belges)", "income (Belgian francs)"))
     axes[0].set_ylabel(tr("dépenses de nourriture", "spending on food"))
     axes[0].legend(loc="upper left")
 
 
-# %% text see_engel
-# %% code figure_coverage
+# %% text see_engel if figure_engel
+# %% text units if figure_coverage
+# %% code figure_coverage if figure_engel
 @experiment("log_cosh_quantile_loss", "best_constant")
 def figure_coverage() -> None:
     rng, sigmas = np.random.default_rng(0), [0.2, 1, 10, 100, 1000]
@@ -622,7 +727,8 @@ def figure_coverage() -> None:
     ax.legend()
 
 
-# %% text see_coverage
+# %% text see_coverage if figure_coverage
+# %% text visits if table_visits
 # %% code table_visits
 @experiment("log_cosh_quantile_loss", "fit", "predict", "prediction_interval")
 def table_visits() -> None:
@@ -639,8 +745,126 @@ def table_visits() -> None:
     show_table([tr("cible", "target"), *sides], rows)
 
 
-# %% text see_visits
-# %% question q4
+# %% text see_visits if table_visits
+# %% question q4 if figure_engel and figure_coverage
+# %% text part_beyond if leaf_values or fit_subsample or interval_coverage or conformal_interval
+# %% text line_search if leaf_values
+# %% exercise leaf_values
+# %% code figure_line_search
+@experiment("absolute_loss", "quantile_loss", "pseudo_residuals", "leaf_values")
+def figure_line_search() -> None:
+    from sklearn.ensemble import GradientBoostingRegressor
+
+    X, y = load_dataset("engel")
+    _, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8))
+
+    settings = {"n_estimators": 10, "learning_rate": 0.3, "max_depth": 2, "random_state": 0}
+    library = GradientBoostingRegressor(loss="quantile", alpha=0.777, init="zero", **settings)
+    f_hat, ours, theirs = np.zeros(len(y)), [], []
+    for (tree,) in library.fit(X, y).estimators_:
+        values = leaf_values(partial(quantile_loss, alpha=0.777), y, f_hat, tree.apply(X))
+        ours += [float(value) for value in values.values()]
+        theirs += [tree.tree_.value[leaf].item() for leaf in values]
+        f_hat = f_hat + 0.3 * tree.predict(X)
+    gap = np.abs(np.subtract(ours, theirs)).max()
+    left.axline((0, 0), slope=1, color="0.7")
+    left.plot(theirs, ours, ".")
+    left.set(xlabel="scikit-learn", ylabel="leaf_values")
+    left.set_title(tr(f"plus grand écart : {gap:.0e}", f"largest gap: {gap:.0e}"))
+
+    names = tr("sans recherche", "no line search"), tr("avec recherche", "line search")
+    for name, search in zip(names, (False, True), strict=True):
+        f_hat, losses = np.full(len(y), np.median(y)), []
+        for _ in range(21):
+            losses.append(np.mean(absolute_loss(y, f_hat)))
+            pulls = np.array(pseudo_residuals(absolute_loss, y, f_hat))
+            tree = DecisionTreeRegressor(max_depth=2, random_state=0).fit(X, pulls)
+            steps = tree.predict(X)
+            if search:
+                values = leaf_values(absolute_loss, y, f_hat, tree.apply(X))
+                steps = np.array([values[leaf] for leaf in tree.apply(X)])
+            f_hat = f_hat + 0.3 * steps
+        right.plot(losses, label=name)
+    right.set(xlabel=tr("étape $m$", "stage $m$"), xticks=range(0, 21, 5), ylim=(0, None))
+    right.set_ylabel(tr("perte d’entraînement (francs)", "training loss (francs)"))
+    right.legend()
+
+
+# %% text see_line_search if figure_line_search
+# %% text subsampling if fit_subsample
+# %% exercise fit_subsample
+# %% code figure_subsampling
+@experiment("fit_subsample")
+def figure_subsampling() -> None:
+    def validation_curve(fraction: float, seed: int) -> Array:
+        rng, tree = np.random.default_rng(seed), DecisionTreeRegressor(max_depth=6, random_state=0)
+        train, valid, curve = np.full(100, y_train.mean()), np.full(500, y_train.mean()), []
+        for _ in range(100):
+            model, _ = fit_subsample(tree, X_train, y_train - train, fraction, rng)
+            train, valid = (
+                train + 0.1 * model.predict(X_train),
+                valid + 0.1 * model.predict(X_valid),
+            )
+            curve.append(np.mean(np.square(y_valid - valid)) / 2)
+        return curve
+
+    _, ax = plt.subplots(figsize=(7, 3.6))
+    for fraction in (1.0, 0.5, 0.2):
+        curve = np.mean([validation_curve(fraction, seed) for seed in range(5)], axis=0)
+        ax.plot(range(10, 101), curve[9:], label=f"fraction = {fraction}, min = {curve.min():.4f}")
+    ax.set(xlabel=tr("étape $m$", "stage $m$"), ylabel=tr("perte de validation", "validation loss"))
+    ax.legend()
+
+
+# %% text see_subsampling if figure_subsampling
+# %% text conformal if interval_coverage or conformal_interval
+# %% exercise interval_coverage
+# %% exercise conformal_interval
+# %% text calibration if figure_conformal
+# %% code figure_conformal
+@experiment("prediction_interval", "interval_coverage", "conformal_interval")
+def figure_conformal() -> None:
+    from sklearn.ensemble import GradientBoostingRegressor
+
+    def make_model(alpha: float) -> Any:
+        return GradientBoostingRegressor(loss="quantile", alpha=alpha, max_depth=4, random_state=0)
+
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0, 2 * np.pi, (30_300, 1))
+    y = wave(X) + rng.normal(0, 0.05 + 0.15 * X[:, 0])
+    lower, upper = map(np.asarray, prediction_interval(make_model, X[:300], y[:300], X))
+    pool, test = np.arange(300, 20_300), 20_300 + np.argsort(X[20_300:, 0])
+    x, middle = X[test, 0], (lower + upper) / 2
+    bands = {
+        tr("largeur constante", "constant width"): (middle - 0.5, middle + 0.5),
+        "quantiles": (lower, upper),
+    }
+
+    def calibrated(low: Array, high: Array, n: int) -> Array:
+        rows = rng.choice(pool, n, replace=False)
+        return conformal_interval(y[rows], low[rows], high[rows], low[test], high[test])
+
+    _, axes = plt.subplot_mosaic("AB;HH", figsize=(11, 7))
+    for key, (name, (low, high)) in zip("AB", bands.items(), strict=True):
+        ends = np.array(calibrated(low, high, n=500))
+        before = interval_coverage(y[test], low[test], high[test])
+        after, first, last = (
+            interval_coverage(y[test][part], *ends[:, part]) for part in (x >= 0, x < 1, x > 5)
+        )
+        axes[key].plot(x[::20], y[test][::20], ".", color="0.5", markersize=3)
+        axes[key].fill_between(x, *ends, alpha=0.3)
+        title = f"{name}, {before:.0%} → {after:.0%}\nx < 1 → {first:.0%}, x > 5 → {last:.0%}"
+        axes[key].set(title=title, xlabel="$x$", ylim=(-4, 3))
+    for n in (19, 500):
+        draws = [interval_coverage(y[test], *calibrated(lower, upper, n)) for _ in range(500)]
+        label = f"n = {n}, " + tr("moyenne", "mean") + f" {np.mean(draws):.1%}"
+        axes["H"].hist(100 * np.array(draws), bins=range(55, 101), alpha=0.6, label=label)
+    axes["H"].set(xlabel=tr("couverture (%)", "coverage (%)"), ylabel=tr("tirages", "draws"))
+    axes["H"].legend(loc="upper left")
+
+
+# %% text see_conformal if figure_conformal
+# %% question q5 if figure_conformal
 # %% text recap
 # %% text hand_in
 # %% code summary

@@ -20,8 +20,8 @@ def blank_notebook(language):
     return nbformat.read(ASSIGNMENT / f"{load_course().name}_{language}.ipynb", as_version=4)
 
 
-def solved_notebook(language):
-    notebook = source_notebook(language)
+def solved_notebook(language, course=None):
+    notebook = source_notebook(language, course)
     for cell in notebook.cells:
         cell.source = re.sub(r"\n### BEGIN HIDDEN TESTS.*", "", cell.source, flags=re.DOTALL)
     return notebook

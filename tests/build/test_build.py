@@ -3,22 +3,20 @@
 import ast
 import json
 import re
-import shutil
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import nbformat
 import pytest
 
-from autograder import course
-from autograder.build import build, leaks, package, reference, source, text
+from autograder.build import build, handout, leaks, text
 from autograder.build.kit import kit_fingerprint
 from autograder.build.leaks import refuse_leaks
 from autograder.build.release import release_notebook
 from autograder.build.source import source_notebook
-from autograder.model.course import ASSIGNMENT, load_course
+from autograder.model.course import ASSIGNMENT, course_names, load_course
 from autograder.model.errors import Refusal
-from autograder.model.words import LANGUAGES
+from autograder.model.words import LANGUAGES, words
 
 from .running import POINTS, blank_notebook
 
@@ -46,25 +44,6 @@ def built(tmp_path_factory):
     root = tmp_path_factory.mktemp("built")
     build(root / "assignment", root / "dist" / "tp.zip")
     return root
-
-
-@pytest.fixture
-def edit(tmp_path, monkeypatch):
-    """Points the builder at a copy of solution/, and gives a way to change that copy."""
-    copy = shutil.copytree(course.SOLUTION, tmp_path / "solution")
-    for module in (course, leaks, package, reference, source, text):
-        for name, path in {"SOLUTION": copy, "LESSON": copy / "lesson"}.items():
-            if hasattr(module, name):
-                monkeypatch.setattr(module, name, path)
-
-    def replace(file, old, new):
-        content = (copy / file).read_text(encoding="utf-8")
-        assert old in content
-        (copy / file).write_text(content.replace(old, new, 1), encoding="utf-8")
-        course._load.cache_clear()
-
-    yield replace
-    course._load.cache_clear()
 
 
 def test_committed_assignment_is_up_to_date(built):
@@ -100,7 +79,7 @@ def test_release_keeps_the_conventions_that_grading_relies_on(language):
     assert f'check = Checker(globals(), language="{language}")' in by_id["setup"].source
     for name, exercise in load_course().exercises.items():
         assert by_id[exercise.method_of or name].metadata.nbgrader.solution
-        assert by_id[f"check_{name}"].source == f'check("{name}")'
+        assert by_id[f"check_{name}"].source.startswith(f'check("{name}")  # ')
         assert by_id[f"check_{name}"].metadata.nbgrader.points == exercise.points
         assert f"({text.points(exercise.points, language)})" in by_id[f"statement_{name}"].source
         assert "<details>" in by_id[f"statement_{name}"].source
@@ -108,12 +87,13 @@ def test_release_keeps_the_conventions_that_grading_relies_on(language):
         place = list(by_id).index(question)
         prompt, answer, following = notebook.cells[place - 1 : place + 2]
         assert prompt.source.startswith(f"### Question {question[1:]}")
-        assert answer.source == text.WORDS[language]["your_answer"]
+        assert answer.source == words("handout", language)["your_answer"]
         assert (following.cell_type, following.source[0]) == ("markdown", "#")
-    assert not re.search(r"brentq|model answers|HINT|<<|\btr\(", nbformat.writes(notebook))
+    assert not re.search(r"brentq|model answers|HINT|<<|<%|# if |\btr\(", nbformat.writes(notebook))
 
 
-def test_both_languages_have_the_same_cells_code_and_numbers():
+@pytest.mark.parametrize("course", course_names())
+def test_both_languages_have_the_same_cells_code_and_numbers(course):
     def gist(cell, language):
         if cell.cell_type == "code":
             return re.sub(r"Constant\(value=(['\"]).*?\1\)", "", ast.dump(ast.parse(cell.source)))
@@ -122,7 +102,9 @@ def test_both_languages_have_the_same_cells_code_and_numbers():
             plain = re.sub(r"(?<=\d)(,|\{,\})(?=\d)", ".", plain)
         return set(re.findall(r"\d+(?:\.\d+)?|`[^`]+`", plain)), plain.count("<details>")
 
-    french, english = (source_notebook(language).cells for language in LANGUAGES)
+    french, english = (
+        source_notebook(language, load_course(course)).cells for language in LANGUAGES
+    )
     for left, right in zip(french, english, strict=True):
         assert (left.id, gist(left, "fr")) == (right.id, gist(right, "en"))
 
@@ -176,6 +158,8 @@ def test_faulty_marker_stops_the_build(edit, tmp_path, old, new, complaint):
         ("cells.py", "# %% exercise hessians\n", "", "no place for hessians"),
         ("cells.py", "# %% question q2", "# %% questoin q2", "cannot make a cell"),
         ("cells.py", "check.summary()", "### BEGIN SOLUTION", "belong in reference.py"),
+        ("fr.md", "<% if fit %>", "<% if fitt %>", "introduction: 'fitt' is undefined"),
+        ("cells.py", 'ax.set(ylabel="$y$")', "grow_tree", "uses grow_tree of match_xgboost"),
         ("marking.md", "### Model answer (fr)", "### Réponse", "Question 1, has no section"),
     ],
 )
@@ -185,8 +169,15 @@ def test_faulty_lesson_is_refused_by_name(edit, file, old, new, complaint):
         source_notebook("fr")
 
 
+def test_answer_with_no_markers_at_all_is_refused(edit):
+    edit("reference.py", "    ### BEGIN SOLUTION\n", "")
+    edit("reference.py", "    ### END SOLUTION\n", "")
+    with pytest.raises(Refusal, match="no solution markers in squared_loss"):
+        source_notebook("fr")
+
+
 def test_answer_in_a_hint_stops_the_build(edit, tmp_path, monkeypatch):
-    monkeypatch.setattr(package, "_kit", lambda extra: b"")
+    monkeypatch.setattr(handout, "_kit", lambda extra: b"")
     edit("lesson/en.md", "\nHINT ", "\nHINT Write `return 0.5*(y-f_hat)**2`. ")
     with pytest.raises(Refusal, match=r"tp_boosting_en\.ipynb would give away a solution line"):
         build(tmp_path / "assignment", tmp_path / "tp.zip")
@@ -240,7 +231,7 @@ def leaf_weight('''
     number = len(POINTS) + 1
     assert f"{number}\u00a0: `cubic_loss` (1,5 point)" in release["statement_cubic_loss"].source
     assert f"{number} exercices" in release["introduction"].source
-    assert release["cubic_loss"].source.splitlines()[2:] == [
+    assert release["cubic_loss"].source.splitlines()[3:] == [
         "    # VOTRE CODE ICI",
         "    raise NotImplementedError",
     ]

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from autograder.build.text import prose
-from autograder.model.course import DATA
+from autograder.model.course import DATA, course_names, load_course
 
 from .running import POINTS, experiments, printed, run, shown, solved_notebook, total
 
@@ -73,10 +72,22 @@ class Panel:
         return [y for _, y in self.lines]
 
 
+def every_experiment():
+    """The default course, then what the others add, which the default's kit cannot check."""
+    notebook = solved_notebook("fr")
+    for name in course_names():
+        known = {cell.id for cell in notebook.cells}
+        for cell in solved_notebook("fr", load_course(name)).cells:
+            if cell.id not in known and not cell.id.startswith("check_"):
+                cell.source = re.sub(r"@experiment\(.*?\)", "@experiment()", cell.source)
+                notebook.cells.append(cell)
+    return notebook
+
+
 @pytest.fixture(scope="module")
 def outputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("solved")
-    return run(solved_notebook("fr"), folder, before=RECORD_FIGURES, after=FOLLOW_UP)
+    return run(every_experiment(), folder, before=RECORD_FIGURES, after=FOLLOW_UP)
 
 
 @pytest.fixture
@@ -100,8 +111,8 @@ def numbers(text):
     return [float(number) for number in re.findall(r"-?\d+\.?\d*(?:e[+-]\d+)?|inf|nan", text)]
 
 
-def table(outputs):
-    (markdown,) = shown(outputs, "text/markdown")
+def table(outputs, position=0):
+    markdown = shown(outputs, "text/markdown")[position]
     return [numbers(row.split("|", 2)[2]) for row in markdown.splitlines()[2:]]
 
 
@@ -124,18 +135,18 @@ def test_every_exercise_passes(outputs, follow_up):
 
 def test_every_experiment_runs_without_a_note_or_a_warning(outputs):
     assert "".join(printed(cell, "stderr") for cell in outputs.values()) == ""
-    for cell in experiments(solved_notebook("fr")):
+    for cell in experiments(every_experiment()):
         assert outputs[cell], cell
         assert not re.search("[⏸⚠]", str(shown(outputs[cell], "text/markdown"))), cell
 
 
 def test_every_figure_is_followed_by_claims_that_have_a_test(outputs):
-    ids = [cell.id for cell in solved_notebook("fr").cells]
+    ids = [cell.id for cell in every_experiment().cells]
     drawn = [cell for cell in ids if shown(outputs.get(cell, []), "image/png")]
     assert {cell for cell in ids if cell.startswith("figure_")} <= set(drawn)
     for cell in drawn:
         assert ids[ids.index(cell) + 1].startswith("see_"), cell
-    assert {f"test_{name}" for name in prose("fr") if name.startswith("see_")} <= set(globals())
+    assert {f"test_{name}" for name in ids if name.startswith("see_")} <= set(globals())
 
 
 def test_see_data(figure):
@@ -248,8 +259,8 @@ def test_see_outliers(figure):
 
 def validation(panels):
     """Of each model: its training and validation losses, its best stage and the loss there."""
-    training, valid = ([panel.ys[i] for panel in panels[4:]] for i in (0, 1))
-    stages, best = zip(*(numbers(panel.title) for panel in panels[4:]), strict=True)
+    training, valid = panels[4].ys, panels[5].ys[::2]
+    stages, best = zip(*(point[:, 0] for point in panels[5].lines[1::2]), strict=True)
     assert list(stages) == [np.argmin(curve) + 1 for curve in valid]
     return training, valid, stages, best
 
@@ -290,9 +301,9 @@ def test_see_match(figure):
     assert ours == approx(theirs, abs=1e-4)
 
 
-@pytest.mark.parametrize("library", ["xgboost", "lightgbm", "catboost"])
-def test_see_libraries(outputs, library):
-    built_in, squared, log_cosh = table(outputs[f"use_{library}"])
+@pytest.mark.parametrize("position", range(3), ids=["xgboost", "lightgbm", "catboost"])
+def test_see_libraries(outputs, position):
+    built_in, squared, log_cosh = table(outputs["use_libraries"], position)
     assert squared == approx(built_in, abs=0.002)
     assert log_cosh[0] > squared[0] + 0.1
     assert log_cosh[1] < squared[1] - 0.1
@@ -304,12 +315,12 @@ def test_see_engel(figure):
         return np.ptp(y[x == end(x)])
 
     true, careless = figure("figure_engel")
-    inside, outside = map(len, true.ys)
+    inside, outside = map(len, true.ys[2:])
     assert inside + outside == 85
     assert 0.85 <= inside / 85 <= 0.95
     assert width(true, max) > 2 * width(true, min)
     assert width(careless, max) < width(true, max) / 10
-    assert len(careless.ys[0]) < 85 / 5
+    assert len(careless.ys[2]) < 85 / 5
 
 
 def test_see_coverage(figure):
@@ -330,6 +341,44 @@ def test_see_visits(outputs):
     assert below == approx(zeros, abs=1)
     assert 30 < zeros < 100 / 3
     assert 85 <= mended <= 95
+
+
+def test_see_pulls(figure):
+    (r, squared), (_, absolute), *smooth = figure("figure_pulls")[1].lines
+    assert squared == approx(r)
+    assert absolute == approx(np.sign(r))
+    for line in smooth:
+        assert np.abs(line[1]).max() <= 1
+        assert at(line, 0.1) == approx(0.1, rel=0.01)
+
+
+def test_see_line_search(figure):
+    leaves, descent = figure("figure_line_search")
+    scikit_learn, ours = leaves.lines[1]
+    assert len(ours) > 20
+    assert ours == approx(scikit_learn, abs=1e-3)
+    plain, searched = descent.ys
+    assert searched[10] < searched[0] / 2
+    assert plain[-1] > 0.95 * plain[0]
+
+
+def test_see_subsampling(figure):
+    whole, half, fifth = curves = figure("figure_subsampling")[0].ys
+    assert whole.min() > 1.05 * half.min() > 1.1 * fifth.min()
+    assert all(curve[-1] > 1.05 * curve.min() for curve in curves)
+
+
+def test_see_conformal(figure):
+    constant, quantiles, histogram = figure("figure_conformal")
+    for before, after, *_ in (numbers(constant.title), numbers(quantiles.title)):
+        assert before < 85
+        assert after == approx(90, abs=3)
+    assert numbers(constant.title)[3::2] == approx([100, 70], abs=5)
+    coverage = np.arange(55.5, 100)
+    for draws in histogram.bars:
+        assert np.average(coverage, weights=draws) == approx(90, abs=1)
+    few, many = (np.array(draws)[coverage < 75].sum() for draws in histogram.bars)
+    assert few > 5 > many
 
 
 def test_model_answers(figure, follow_up):

@@ -37,7 +37,7 @@ def note(outputs):
 
 def set_up_only(language):
     notebook = blank_notebook(language)
-    notebook.cells = [cell for cell in notebook.cells if cell.id in ("imports", "setup")]
+    notebook.cells = [cell for cell in notebook.cells if cell.id == "setup"]
     return notebook
 
 
@@ -53,10 +53,10 @@ def test_blank_notebook_runs_quietly_on_the_kit_alone_and_scores_0(tmp_path, lan
     assert "".join(printed(cell, "stderr") for cell in outputs.values()) == ""
     assert total(outputs["summary"]) == 0
     for cell in set(experiments(notebook)) - NEED_NO_ANSWER:
-        assert len(outputs[cell]) == 1, cell
+        assert len(outputs[cell]) == (3 if cell == "use_libraries" else 1), cell
         assert note(outputs[cell]).startswith("⏸"), cell
     for library in LIBRARIES:
-        assert f"%pip install {library}" in note(outputs[f"use_{library}"])
+        assert f"%pip install {library}" in note(outputs["use_libraries"])
     for folder in ("autograder", "solution", "tests"):
         assert str(ROOT / folder) not in printed(outputs["after"])
 
@@ -85,7 +85,9 @@ def test_wrong_answers_do_not_stop_run_all(tmp_path):
 def test_missing_kit_is_named_with_the_folder_to_put_it_in(tmp_path):
     with pytest.raises(CellExecutionError) as stopped:
         run(set_up_only("fr"), tmp_path, kit=False)
-    assert stopped.value.evalue.startswith(f"Copiez selfcheck.pyz dans {tmp_path.resolve()}")
+    assert stopped.value.evalue.startswith(
+        f"Copiez selfcheck.pyz ou le zip du TP dans {tmp_path.resolve()}"
+    )
 
 
 def test_colab_asks_for_the_kit_and_takes_it_under_any_name(tmp_path):
