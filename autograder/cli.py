@@ -8,17 +8,22 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .model.course import DATA, load_course
+from .model import folders
+from .model.course import COURSE_VARIABLE, DATA, Course, load_course
 from .model.errors import Refusal
+from .model.results import Result
+from .model.store import locked, read_results, write_file
 from .model.words import LANGUAGES
 
-SUBMISSIONS, RESULTS, SAMPLE_RESULTS = Path("submissions"), Path("results"), Path("sample-results")
+SUBMISSIONS = Path("submissions")
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     options = _parser().parse_args()
+    if options.course:
+        os.environ[COURSE_VARIABLE] = options.course
     try:
         options.run(options)
     except Refusal as refusal:
@@ -33,8 +38,11 @@ def main() -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("autograder", description="Grade the assignment.")
     commands = parser.add_subparsers(required=True, metavar="command")
-    folder = argparse.ArgumentParser(add_help=False)
-    folder.add_argument("--out", type=_path, help=f"the output folder (default: {RESULTS})")
+    course = argparse.ArgumentParser(add_help=False)
+    course.add_argument("--course", help="use solution/COURSE.toml (default: the output folder's)")
+    folder = argparse.ArgumentParser(add_help=False, parents=[course])
+    folder.add_argument("--out", type=_path, help=f"the output folder (default: {folders.RESULTS})")
+    folder.add_argument("--remember", type=_path, help="a file that names the last output folder")
     folder.add_argument("--language", choices=LANGUAGES, help="write all feedback in this language")
 
     grade = commands.add_parser("grade", parents=[folder], help="grade a class")
@@ -45,18 +53,30 @@ def _parser() -> argparse.ArgumentParser:
     )
     grade.set_defaults(run=_grade)
 
-    mark = commands.add_parser("mark", parents=[folder], help="mark written answers in a browser")
-    mark.add_argument("--port", type=int, help="default: a free one")
+    mark = commands.add_parser("mark", parents=[folder], help="mark answers in a browser")
+    mark.add_argument("--port", type=int, help="default: the last one used, if it is free")
     mark.add_argument("--no-browser", action="store_true", help="only print the address")
     mark.set_defaults(run=_mark)
+
+    split = commands.add_parser("split", parents=[folder], help="share out the unread answers")
+    split.add_argument("--markers", default="", help="their names, with commas between")
+    split.add_argument("--by", choices=["question", "students"], default="question")
+    split.set_defaults(run=_split)
+
+    collect = commands.add_parser("collect", parents=[folder], help="take in the markers' files")
+    collect.add_argument("files", nargs="*", type=_path, help="or folders (default: OUT/team)")
+    collect.set_defaults(run=_collect)
 
     export = commands.add_parser("export", parents=[folder], help="fill the LMS's worksheet")
     export.add_argument("worksheet", help="Moodle's grading worksheet or Canvas's gradebook")
     export.add_argument("--column", help="the Canvas assignment to fill, if there are several")
     export.set_defaults(run=_export)
 
-    commands.add_parser("assignment", help="build the handout").set_defaults(run=_assignment)
-    commands.add_parser("gradescope", help="build Gradescope's zip").set_defaults(run=_gradescope)
+    for name, run, purpose in [
+        ("assignment", _assignment, "build the handout"),
+        ("gradescope", _gradescope, "build Gradescope's zip"),
+    ]:
+        commands.add_parser(name, parents=[course], help=purpose).set_defaults(run=run)
     return parser
 
 
@@ -65,27 +85,76 @@ def _grade(options: argparse.Namespace) -> None:
         raise Refusal("Grading needs Linux: on Windows, run it under WSL 2.")
     from .grade import grade
 
-    path, out = _path(options.path or SUBMISSIONS), options.out or RESULTS
     if options.path == "":
         raise Refusal("The path of the submissions is empty.")
-    if options.path is None and not SUBMISSIONS.exists():
-        # Its own folder, or its students would stay in the real class's gradebook.
-        path, out = DATA / "sample_class", options.out or SAMPLE_RESULTS
-        print(f"There is no {SUBMISSIONS}/ folder: grading the synthetic sample class in {path}.")
-    elif options.path is None:
-        print(f"Grading {SUBMISSIONS}/.")
-    summary = grade(path, out, load_course(), options.student, options.language, options.unconfined)
+    path: Path | None
+    if options.path:
+        path, out = _path(options.path), options.out or folders.RESULTS
+    else:
+        path, out = _unnamed_class(options)
+    course = _course_of(out)
+    summary = grade(path, out, course, options.student, options.language, options.unconfined)
+    if options.remember and out != folders.SAMPLE_RESULTS and path != DATA / "sample_class":
+        write_file(options.remember, f"{out.absolute()}\n")
     print(_printable(summary))
 
 
+def _unnamed_class(options: argparse.Namespace) -> tuple[Path | None, Path]:
+    """The submissions, or None for those that the output folder remembers, and that folder."""
+    out = folders.output_folder(options.out, options.remember)
+    if folders.sources(out):
+        print(_printable([f"Grading again the class of {out}."]))
+        return None, out
+    if SUBMISSIONS.exists():
+        print(f"Grading {SUBMISSIONS}/.")
+        return SUBMISSIONS, out
+    if folders.holds_results(out):
+        raise Refusal(f"{out} does not say where its class came from: name it in SUBMISSIONS.")
+    path = DATA / "sample_class"
+    print(f"There is no {SUBMISSIONS}/ folder: grading the synthetic sample class in {path}.")
+    return path, options.out or folders.SAMPLE_RESULTS  # apart from any real class
+
+
 def _mark(options: argparse.Namespace) -> None:
-    from .marks.formgrader import serve
+    from .marks.server import Desk, Server
+    from .marks.store import Store
+    from .marks.totals import class_marks
+    from .publish import publish, publish_address, publish_class
+
+    with _graded_folder(options) as (out, course, results):
+        store = Store.read(out)
+
+        def on_change() -> None:
+            publish_class(out, course, class_marks(course, results, store))
+
+        on_change()
+        server = Server(Desk(course, results, store, on_change), options.port)
+        publish_address(out, server.address)
+        server.run(open_browser=not options.no_browser)
+        publish_address(out, None)
+        publish(out, course, options.language)
+    print(_printable([f"Marks are saved, and the pages in {out} are up to date."]))
+
+
+def _split(options: argparse.Namespace) -> None:
+    from .marks.store import Store
+    from .marks.team import split
+
+    with _graded_folder(options) as (out, course, results):
+        print(_printable(split(course, results, Store.read(out), options.markers, options.by)))
+
+
+def _collect(options: argparse.Namespace) -> None:
+    from .marks.store import Store
+    from .marks.team import collect
     from .publish import publish
 
-    with _graded_folder(options) as out:
-        serve(out, load_course(), options.port, not options.no_browser)
-        publish(out, load_course(), options.language)
-    print(_printable([f"Marks are saved, and the pages in {out} are up to date."]))
+    with _graded_folder(options) as (out, course, results):
+        lines, refused = collect(course, results, Store.read(out), options.files or [out / "team"])
+        publish(out, course, options.language)
+    print(_printable(lines))
+    if refused:
+        raise Refusal("\n".join(refused))
 
 
 def _export(options: argparse.Namespace) -> None:
@@ -94,32 +163,48 @@ def _export(options: argparse.Namespace) -> None:
 
     if not options.worksheet:
         raise Refusal("Name the LMS's worksheet: make export WORKSHEET=file.csv")
-    with _graded_folder(options) as out:
-        publish(out, load_course(), options.language)
-        summary = export(_path(options.worksheet), out, load_course(), options.column)
+    with _graded_folder(options) as (out, course, _):
+        publish(out, course, options.language)
+        summary = export(_path(options.worksheet), out, course, options.column)
     print(_printable(summary.split("\n")))
 
 
 @contextmanager
-def _graded_folder(options: argparse.Namespace) -> Iterator[Path]:
-    """Held, and with a gradebook that is up to date even if the last run was cut short."""
+def _graded_folder(options: argparse.Namespace) -> Iterator[tuple[Path, Course, dict[str, Result]]]:
+    """Held, and with a store that is up to date even if the last run was cut short."""
     from .marks import sync
-    from .model.store import locked, read_results
 
-    out = options.out or RESULTS
-    if not (out / "results").is_dir():
-        raise Refusal(f"{out} holds no results: run `make grade` first, or name the folder in OUT.")
+    out = folders.output_folder(options.out, options.remember)
+    if not (options.out or folders.holds_results(out)):
+        out = folders.SAMPLE_RESULTS if folders.holds_results(folders.SAMPLE_RESULTS) else out
+    none = Refusal(f"{out} holds no results: run `make grade` first, or name the folder in OUT.")
+    if not folders.holds_results(out):
+        raise none
+    if not options.out and out != folders.RESULTS:
+        print(_printable([f"Using {out}."]))
+    course = _course_of(out)
     with locked(out):
-        for note in sync(out, load_course(), read_results(out)):
+        if not (results := read_results(out)):
+            raise none
+        for note in sync(out, course, results):
             print(_printable([note]))
-        yield out
+        yield out, course, results
+
+
+def _course_of(out: Path) -> Course:
+    """The folder's own. It is put in the environment, where subprocesses find it."""
+    own = folders.course_of(out)
+    course = load_course(os.environ.get(COURSE_VARIABLE) or own)
+    if own not in (None, course.id):
+        raise Refusal(f"{out} was graded with COURSE={own}: name another OUT for {course.id}.")
+    os.environ[COURSE_VARIABLE] = course.id
+    return course
 
 
 def _assignment(_: argparse.Namespace) -> None:
     from .build import build
 
-    build()
-    print("Built assignment/. Upload dist/tp_boosting.zip for students.")
+    print(_printable(build()))
 
 
 def _gradescope(_: argparse.Namespace) -> None:

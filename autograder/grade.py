@@ -1,4 +1,4 @@
-"""`autograder grade`: grade what changed, bring the gradebook and pages up to date, and report."""
+"""`autograder grade`: grade what changed, bring the marks and pages up to date, and report."""
 
 import statistics
 import sys
@@ -10,9 +10,12 @@ from tqdm import tqdm
 
 from .judge.cached_key import fingerprints
 from .marks import Marks, sync
+from .marks.store import Store
+from .marks.submitted import folder_of, keep
+from .model import folders
 from .model.course import Course
 from .model.errors import Refusal
-from .model.results import GRADER_FAULT, SUBMISSION, Result
+from .model.results import GRADER_FAULT, Result
 from .model.store import locked, read_results, save_result
 from .publish import publish
 from .read.intake import Submission, find_submissions
@@ -24,26 +27,31 @@ LISTED = 15  # lines of each kind in the summary; the report has them all
 
 
 def grade(
-    path: Path,
+    path: Path | None,
     out: Path,
     course: Course,
     only: str | None = None,
     language: str | None = None,
     unconfined: bool = False,
 ) -> list[str]:
-    """Returns the summary's lines. `only` replays one student, changed or not."""
-    if path.is_dir() and out.resolve().is_relative_to(path.resolve()):
-        raise Refusal(f"The output folder {out} must lie outside {path}.")
-    submissions = find_submissions(path, course.limits)
+    """Returns the summary's lines. `only` replays one student, changed or not.
+
+    With no `path`, each student is taken from where they were last graded.
+    """
+    submissions, sources, notes = _find(path, out, course)
     if only is not None:
         submissions = [s for s in submissions if only in (s.student, s.name)]
         if not submissions:
-            raise Refusal(f"{path} holds no student called {only}.")
+            raise Refusal(f"{path or 'The class'} holds no student called {only}.")
 
     with locked(out):
         results = read_results(out)
+        if not Store.read(out).exists:  # made first, so that its absence later means a loss
+            notes += sync(out, course, results)
+        folders.remember_course(out, course.id)
+        folders.remember_sources(out, {s.student: sources[s.student] for s in submissions})
         grader = fingerprints(course)
-        basis = {s.student: {SUBMISSION: s.fingerprint(), **grader} for s in submissions}
+        basis = {s.student: s.fingerprints() | grader for s in submissions}
         changed = {}
         for submission in submissions:
             old = results.get(submission.student)
@@ -54,18 +62,23 @@ def grade(
                 or old.fingerprints != basis[old.student]
             ):
                 changed[submission.student] = submission
-            elif _label(old, submission):
+                continue
+            if _label(old, submission):
                 save_result(out, old)
+            if not folder_of(out, old.student).exists():
+                keep(out, submission)
 
         moves = []
-        with closing(_results(list(changed.values()), course, unconfined, [path, out])) as graded:
+        private = [*set(sources.values()), out]
+        with closing(_results(list(changed.values()), course, unconfined, private)) as graded:
             for result in graded:
                 result.fingerprints = basis[result.student]
                 _label(result, changed[result.student])
+                keep(out, changed[result.student])
                 save_result(out, result)
                 moves += _moves(results.get(result.student), result)
                 results[result.student] = result
-        notes = sync(out, course, results)
+        notes += sync(out, course, results)
         marks = publish(out, course, language)
 
     counts = f"{len(changed)} graded, {len(submissions) - len(changed)} unchanged"
@@ -74,9 +87,29 @@ def grade(
     return [
         f"{counts}.",
         *_section("Marks that moved", sorted(moves), None),
-        *notes,
+        *dict.fromkeys(notes),
         *_summary(marks, course, out),
     ]
+
+
+def _find(
+    path: Path | None, out: Path, course: Course
+) -> tuple[list[Submission], dict[str, Path], list[str]]:
+    """The submissions, where each comes from, and a note for each source that is gone."""
+    remembered = {} if path else folders.sources(out)
+    paths = [path] if path else list(dict.fromkeys(remembered.values()))
+    gone = [] if path else [source for source in paths if not source.exists()]
+    if gone == paths:
+        raise Refusal(f"{gone[0]} is no longer there: name the class in SUBMISSIONS.")
+    found, sources = {}, {}
+    for source in (source for source in paths if source not in gone):
+        if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
+            raise Refusal(f"The output folder {out} must lie outside {source}.")
+        for submission in find_submissions(source, course.limits):
+            if remembered.get(submission.student, source) == source:
+                found[submission.student], sources[submission.student] = submission, source
+    notes = [f"{source} is no longer there: its students were left as they are." for source in gone]
+    return list(found.values()), sources, notes
 
 
 def _results(
@@ -121,7 +154,7 @@ def _moves(old: Result | None, new: Result) -> list[str]:
 
 
 def _summary(everyone: dict[str, Marks], course: Course, out: Path) -> list[str]:
-    most = sum(exercise.points for exercise in course.exercises.values())
+    most = course.max_points - sum(course.written.values())
     code = [[marks.points[name] for name in course.exercises] for marks in everyone.values()]
     totals = [sum(filter(None, points)) for points in code if None not in points]
     lines = []
@@ -133,11 +166,20 @@ def _summary(everyone: dict[str, Marks], course: Course, out: Path) -> list[str]
     concerns = [
         f"{_who(marks.result)}: {concern}"
         for marks in everyone.values()
-        for concern in filter(None, [marks.result.detail, *marks.result.attention])
+        for concern in [
+            *marks.warnings,
+            *(
+                f"{name} is {o.waits}"
+                for name, o in marks.answers.items()
+                if o.waits and o.answer.held
+            ),
+        ]
     ]
     lines += _section("Needs a look", concerns, LISTED)
     if pending := sum(len(marks.pending) for marks in everyone.values()):
-        lines.append(f"{pending} written answers wait for `make mark`, with the same OUT.")
+        lines.append(f"{pending} written answers wait for `make mark`, or `make split` for a team.")
+    if offered := sum(o.is_offered for m in everyone.values() for o in m.answers.values()):
+        lines.append(f"A marker may raise {offered} attempts at code. Their marks stand meanwhile.")
     return [
         *lines,
         f"Grades:   {out / 'grades.csv'}",

@@ -1,4 +1,11 @@
-"""Marks, automatic and manual. They live in an nbgrader course folder inside the output folder."""
+"""People's decisions on students' answers, and the marks that follow from them.
+
+decisions, store, format_1   who decided what, and where that is kept
+answers, rubric, questions   what there is to mark, and by which guide
+outcome, totals, update      what each answer earns, and what a regrade does to that
+page/, server, team          the marking page, served or as one file for each marker
+markup, submitted            students' text and files, made safe to show
+"""
 
 from .totals import Marks, read_marks
 from .update import sync

@@ -1,73 +1,69 @@
-"""Bring the gradebook and formgrader's notebooks up to date with the results."""
+"""Record the versions of the answers that were just graded, and say what that does to marks."""
 
-import hashlib
-import json
 from pathlib import Path
 
 from ..model.course import Course
 from ..model.results import Result
-from ..model.store import write_file
-from . import history
-from .gradebook import Gradebook, course_maxima, notebook_path, open_gradebook
-from .notebook import NotebookWriter
+from ..model.store import stray_files
+from .answers import maxima
+from .outcome import Outcome, has_moved
+from .store import Latest, Store
+from .totals import class_marks
 
 
 def sync(out: Path, course: Course, results: dict[str, Result]) -> list[str]:
-    """Update the course folder, and return the notes that the TA has not yet been given."""
-    update(out, course, results)
-    with open_gradebook(out) as book:
-        return book.take_notes()
+    """Returns what the TA should know. It changes no decision, so a crash can lose none."""
+    store = Store.read(out)
+    notes = [f"{path} is damaged, or no result: passed over." for path in stray_files(out, results)]
+    if not store.exists and store.decisions:
+        notes.append(f"The marks of {out / 'nbgrader'} are now in {store.path}.")
+    versions, latest, marked = {}, {}, set()
+    for student, marks in class_marks(course, results, store).items():
+        for item, outcome in marks.answers.items():
+            key, answer = (student, item), outcome.answer
+            if answer.found and all(v.id != answer.version for v in store.versions[key]):
+                versions[key] = answer.found
+            before, now = (
+                store.latest.get(key),
+                Latest(answer.version, answer.auto, bool(answer.found)),
+            )
+            if before != now:
+                latest[key] = now
+                if before and (note := _note(outcome, before)):
+                    notes.append(f"{student}: {item} {note}.")
+        marked |= set(marks.by_hand)
+    notes += _repriced(store, maxima(course), marked)
+    store.save(versions=versions, latest=latest, maxima=maxima(course))
+    return notes
 
 
-def update(out: Path, course: Course, results: dict[str, Result]) -> None:
-    """A student's digest is saved last, so the next call finishes whatever a crash cut short."""
-    writer = NotebookWriter(course)
-    shared = _digest([course.name, course_maxima(course), writer.prompts, writer.guides])
-    digests = {student: _digest([shared, result]) for student, result in results.items()}
-    with open_gradebook(out) as book:
-        saved = book.digests()
-        stale = [
-            student
-            for student, digest in digests.items()
-            if saved.get(student) != digest or not notebook_path(out, course, student).exists()
-        ]
-        if not stale:
-            return
-        _update_marks(book, course, {student: results[student] for student in stale})
-    with open_gradebook(out) as book:
-        for student in stale:
-            notebook = writer.render(results[student], history.from_json(book.history(student)))
-            write_file(notebook_path(out, course, student), notebook)
-            book.set_digest(student, digests[student])
+def _note(outcome: Outcome, before: Latest) -> str | None:
+    answer, is_marked = outcome.answer, outcome.mark or outcome.extra
+    if not answer.found:
+        was_lost = is_marked and before.was_read
+        return "could not be graded this time: your manual mark is kept" if was_lost else None
+    resubmitted = answer.version != before.version
+    if outcome.to_review and (resubmitted or has_moved(before.auto, answer.auto)):
+        change = "was resubmitted" if resubmitted else "has a new automatic mark"
+        return f"{change}: your manual mark still counts, please review it"
+    if not resubmitted:
+        return None
+    if is_marked and answer.is_written:
+        return "is now an answer that you had marked: that mark is restored"
+    if any(decision.field != "comment" for decision in outcome.set_aside):
+        return "was resubmitted: it is pending again, with your earlier mark shown beside it"
+    if any(decision.version == before.version for decision in outcome.set_aside):
+        return "was resubmitted: your comment on it is set aside"
+    return None
 
 
-def _update_marks(book: Gradebook, course: Course, results: dict[str, Result]) -> None:
-    before, maxima = book.maxima(), course_maxima(course)
-    # New points concern everybody in the gradebook, even a student whose result was deleted.
-    students = {*results, *(book.digests() if before != maxima else ())}
-    marked_by_hand = set()
-    for student in sorted(students):
-        past = history.from_json(book.history(student))
-        history.record_manual_work(past, book.grades(student))
-        marked_by_hand |= {name for name in past if past[name][-1].is_marked}
-        if student in results:
-            book.add_submission(results[student])
-            for note in history.record_result(past, course, results[student]):
-                book.add_note(f"{student}: {note}.")
-        book.set_history(student, history.to_json(past))
-        grades = {
-            name: history.current_grade(past[name], maxima[name]) for name in maxima if name in past
-        }
-        book.set_grades(student, grades)
-    book.set_course(course)
-    for name in sorted(marked_by_hand & before.keys()):
-        if name not in maxima:
-            book.add_note(f"{name} was removed: its manual marks come back if it does.")
-        elif maxima[name] != before[name]:
-            change = f"from {before[name]:g} to {maxima[name]:g} points"
-            book.add_note(f"{name} went {change}: its manual marks keep their share.")
-
-
-def _digest(value: object) -> str:
-    text = json.dumps(value, default=vars, ensure_ascii=False)
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+def _repriced(store: Store, now: dict[str, float], marked: set[str]) -> list[str]:
+    decided = {decision.item for decision in store.decisions}
+    notes = []
+    for item, before in store.settings.get("maxima", {}).items():
+        if item not in now and item in decided:
+            notes.append(f"{item} was removed: its manual marks come back if it does.")
+        elif item in marked and now[item] != before:
+            change = f"from {before:g} to {now[item]:g} points"
+            notes.append(f"{item} went {change}: its manual marks keep their share.")
+    return notes

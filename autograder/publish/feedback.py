@@ -1,54 +1,56 @@
 """A student's feedback page. It draws on their result and the TA's work, and on nothing secret."""
 
-from ..marks import Marks
-from ..marks.history import graded_exercises
+from dataclasses import dataclass
+
+from ..marks import Marks, questions
+from ..marks.answers import proposed
+from ..marks.markup import render, render_phrase
+from ..marks.outcome import Outcome
+from ..marks.rubric import Rubric
 from ..model.course import Course
 from ..model.display import as_html
+from ..model.words import words
 from .rendering import TEMPLATES
 
-WORDS = {
-    "fr": {
-        "provisional": "Note provisoire : il reste des réponses rédigées à corriger.",
-        "incomplete": "Votre travail n’a pas pu être noté en entier de façon automatique. "
-        "Ce n’est pas un zéro : l’équipe enseignante va l’examiner.",
-        "late": "Travail remis en retard : cette note ne tient pas compte de la pénalité de {} %.",
-        "summary": "Vos points",
-        "exercises": "Exercices",
-        "written": "Réponses rédigées",
-        "pending": "en attente",
-        "code": "Votre code",
-        "comment": "Commentaire de l’équipe enseignante",
-        "by_hand": "Note attribuée par l’équipe enseignante.",
-        "automatic": "La correction automatique donnait {} / {} :",
-        "no_answer": "Aucune réponse trouvée.",
-        "file": "Fichier corrigé :",
-    },
-    "en": {
-        "provisional": "Provisional mark: some written answers are still to be marked.",
-        "incomplete": "Not all of your work could be graded automatically. "
-        "This is not a zero: the teaching team will look at it.",
-        "late": "Handed in late: this mark is before the penalty of {}%.",
-        "summary": "Your points",
-        "exercises": "Exercises",
-        "written": "Written answers",
-        "pending": "pending",
-        "code": "Your code",
-        "comment": "Comment from the teaching team",
-        "by_hand": "Marked by the teaching team.",
-        "automatic": "Automatic grading gave {} / {}:",
-        "no_answer": "No answer was found.",
-        "file": "Graded file:",
-    },
-}
+
+@dataclass
+class Line:
+    """A rubric item as a student reads it."""
+
+    state: str  # earned, missed or penalty
+    html: str
+    points: float | None  # None under a free mark, to which the items do not add up
 
 
 def feedback_page(course: Course, marks: Marks, language: str) -> str:
-    graded = graded_exercises(marks.result)
+    marked = [name for name in course.exercises if marks.points[name] is not None]
+    automatic = {name: exercise for name in marked if (exercise := proposed(marks.result, name))}
+    found = {name: marks.answers[name].answer.found for name in course.written}
     return TEMPLATES.get_template("feedback.html").render(
         course=course,
         marks=marks,
         result=marks.result,
-        verdicts={name: as_html(exercise, language) for name, exercise in graded.items()},
+        automatic=automatic,
+        verdicts={name: as_html(exercise, language) for name, exercise in automatic.items()},
+        prompts={name: questions.prompt_html(course, name, language) for name in course.written},
+        answers={name: render(v.text, v.pictures) if v else "" for name, v in found.items()},
+        lines={q: _lines(marks.answers[q], marks.rubrics[q], language) for q in course.written},
         language=language,
-        words=WORDS[language],
+        words=words("feedback", language),
     )
+
+
+def _lines(outcome: Outcome, rubric: Rubric, language: str) -> list[Line]:
+    if outcome.mark is None or outcome.points is None:
+        return []
+    ticks, share = outcome.mark.value["ticks"], outcome.mark.value["share"]
+    if share and not ticks:
+        return []
+    is_full = round(outcome.points - outcome.extra, 6) >= outcome.answer.out_of
+    lines = []
+    for name, item in rubric.items.items():
+        if name in ticks or (name in rubric.expected and not is_full):
+            state = "missed" if name not in ticks else "penalty" if item.share < 0 else "earned"
+            points = None if share is not None and ticks else item.share * outcome.answer.out_of
+            lines.append(Line(state, render_phrase(getattr(item, language)), points))
+    return lines

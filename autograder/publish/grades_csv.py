@@ -14,12 +14,14 @@ def grades_csv(course: Course, everyone: dict[str, Marks]) -> bytes:
     it glued to the first heading, so the first column is one that scripts can do without."""
     text = io.StringIO()
     table = csv.writer(text)
-    table.writerow(["name", "student", "status", *course.exercises, "written", "total", "pending"])
+    headings = ["name", "student", "status", *course.exercises, "written", "total", "pending"]
+    table.writerow([*headings, *course.written])
     for student, marks in everyone.items():
         words = [marks.result.name or student, student, marks.status]
         points = [*map(marks.points.get, course.exercises), marks.written, marks.points_so_far]
         numbers = [number(value, digits=6) for value in points]
-        table.writerow([*map(_not_a_formula, words), *numbers, " ".join(marks.pending)])
+        written = [number(marks.points[question], digits=6) for question in course.written]
+        table.writerow([*map(_not_a_formula, words), *numbers, " ".join(marks.pending), *written])
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 

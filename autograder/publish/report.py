@@ -3,12 +3,15 @@
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from urllib.parse import quote
+from pathlib import Path
+from urllib.parse import quote, urlencode
 
 from ..marks import Marks
-from ..marks.gradebook import course_maxima
+from ..marks.answers import maxima
+from ..marks.decisions import STUDENT
+from ..marks.outcome import LOOK, NO_MARK, UNREAD
+from ..marks.submitted import folder_of
 from ..model.course import Course
-from ..model.results import OK
 from ..model.store import file_stem
 from .rendering import TEMPLATES
 
@@ -34,25 +37,39 @@ class Mistake:
     students: list[str]
 
 
-def report_page(course: Course, everyone: dict[str, Marks]) -> str:
+@dataclass
+class Marker:
+    """How one person marked one question."""
+
+    name: str
+    answers: int
+    mean: float
+    ticked: list[float]  # by rubric item, the share of their answers that got it
+
+
+def report_page(out: Path, course: Course, everyone: dict[str, Marks]) -> str:
     totals = [total for m in everyone.values() if (total := m.points_so_far) is not None]
-    attention = {student: _reasons(course, marks) for student, marks in everyone.items()}
+    attention = {student: _reasons(marks) for student, marks in everyone.items()}
     blank_first = sorted(everyone, key=lambda s: everyone[s].points_so_far is not None)
     return TEMPLATES.get_template("report.html").render(
         course=course,
         language="en",
         everyone=everyone,
-        links={student: f"feedback/{quote(file_stem(student))}.html" for student in everyone},
+        stems={student: quote(file_stem(student)) for student in everyone},
+        has_files={student for student in everyone if folder_of(out, student).is_dir()},
+        place=lambda student, item: f"mark.html#{urlencode({'student': student, 'item': item})}",
+        offered=[o.answer for m in everyone.values() for o in m.answers.values() if o.is_offered],
+        markers={q: found for q in course.written if len(found := _markers(q, everyone)) > 1},
         attention={student: attention[student] for student in blank_first if attention[student]},
         unread={student: marks.pending for student, marks in everyone.items() if marks.pending},
         late=[student for student, marks in everyone.items() if marks.result.lms.get("late")],
         totals=totals,
         median=statistics.median(totals) if totals else None,
         histogram=_histogram(totals, course.max_points),
-        maxima=course_maxima(course),
+        maxima=maxima(course),
         success={
             name: _success([marks.points[name] for marks in everyone.values()], maximum)
-            for name, maximum in course_maxima(course).items()
+            for name, maximum in maxima(course).items()
             # Until all are read, a question's only marks would be the zeros of empty answers.
             if not any(name in marks.pending for marks in everyone.values())
         },
@@ -61,21 +78,48 @@ def report_page(course: Course, everyone: dict[str, Marks]) -> str:
     )
 
 
-def _reasons(course: Course, marks: Marks) -> list[str]:
-    result = marks.result
-    reasons = [f"{result.status}: {result.detail}"] if result.status != OK else []
-    blank = [name for name in course.exercises if marks.points[name] is None]
-    unsure = [q for q in marks.pending if q in result.written and result.written[q].unsure]
-    for reason, items in [
-        ("No automatic mark", blank if result.status == OK else []),
-        ("Look for the answer in the submitted file", unsure),
-        ("Changed since you overrode its mark", marks.to_review),
-    ]:
-        if items:
-            reasons.append(f"{reason}: {', '.join(items)}.")
-    if marks.flagged:
-        reasons.append("Flagged in formgrader.")
-    return reasons + result.attention
+def relay_page(address: str | None) -> str:
+    return TEMPLATES.get_template("relay.html").render(language="en", address=address)
+
+
+def _reasons(marks: Marks) -> list[tuple[str, str]]:
+    """Why a person is needed, each with the item that it concerns."""
+    reasons = [(STUDENT, line) for line in marks.warnings]
+    outcomes = marks.answers
+    if not any(outcome.answer.found for outcome in outcomes.values()) and marks.total is None:
+        reasons.append((STUDENT, "Blank until it is graded again, or marked by hand."))
+        expected = [UNREAD, NO_MARK, LOOK]
+    else:
+        expected = [UNREAD]
+    for item, outcome in outcomes.items():
+        if outcome.waits and outcome.waits not in expected:
+            reasons.append((item, outcome.waits))
+        if outcome.to_review:
+            reasons.append((item, "changed since its mark was overridden"))
+        if outcome.flagged:
+            reasons.append((item, "flagged"))
+    if marks.flagged and not any(outcome.flagged for outcome in outcomes.values()):
+        reasons.append((STUDENT, "Flagged."))
+    return reasons
+
+
+def _markers(question: str, everyone: dict[str, Marks]) -> list[Marker]:
+    given: dict[str, list[tuple[float, list[str]]]] = defaultdict(list)
+    items: list[str] = []
+    for marks in everyone.values():
+        outcome, items = marks.answers[question], list(marks.rubrics[question].items)
+        if outcome.mark and outcome.points is not None:
+            ticks = outcome.mark.value["ticks"]
+            given[outcome.mark.who].append((outcome.points - outcome.extra, ticks))
+    return [
+        Marker(
+            name,
+            len(found),
+            statistics.fmean(points for points, _ in found),
+            [statistics.fmean(item in ticks for _, ticks in found) for item in items],
+        )
+        for name, found in sorted(given.items())
+    ]
 
 
 def _histogram(totals: list[float], maximum: float) -> list[tuple[float, int]]:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -74,7 +75,7 @@ def test_one_class_with_every_kind_of_mishap_gets_the_marks_it_deserves(tmp_path
     deserved |= {"untidy": 90, "zipped": 4, "syntax": 2, "escape": None, "truncated": None}
     folder, out = write_class(tmp_path / "remises d'été $(x)", students), tmp_path / "les résultats"
     made = subprocess.run(
-        ["make", "grade", f"SUBMISSIONS={folder}", f"OUT={out}"],
+        ["make", "grade", f"SUBMISSIONS={folder}", f"OUT={out}", f"FLAGS=--remember={tmp_path}/m"],
         cwd=ROOT, capture_output=True, text=True, timeout=500, check=True,
     )  # fmt: skip
 
@@ -188,6 +189,29 @@ def test_with_no_arguments_the_sample_class_is_graded_apart(tmp_path):
     rows = grades(tmp_path / "sample-results")
     assert len(rows) == len(list((DATA / "sample_class").iterdir())) == 12
     assert {"0", "90"} < {row["total"] for row in rows.values()}
+    assert "sample-results/team" in autograder("split", "--markers=Ana", cwd=tmp_path).stdout
+
+
+def test_bare_commands_go_on_with_the_last_real_class(tmp_path):
+    def run(*arguments):
+        done = autograder(*arguments, "--remember=last", cwd=tmp_path)
+        return done.stdout + done.stderr
+
+    early = write_class(tmp_path / "early", {"a.py": RIGHT_PAIR, "b.zip": b"PK\3\4 cut short"})
+    late = write_class(tmp_path / "late", {"a.py": f"# Late\n{RIGHT_PAIR}"})
+    out = tmp_path / "elsewhere"
+    run("grade", early, "--out", out)
+    run("grade", late, "--out", out)
+    assert "1 graded, 1 unchanged." in run("grade")  # the damaged archive is tried again
+    assert (out / "submitted/a/a.py").read_bytes() == (late / "a.py").read_bytes()
+    assert [path.read_bytes() for path in out.glob("submitted/b/*")] == [b"PK\3\4 cut short"]
+    assert str(out / "team/Ana.html") in run("split", "--markers=Ana")
+    (out / "marks.db").unlink()
+    assert "marks.db is missing" in run("grade")
+    shutil.rmtree(early)
+    shutil.rmtree(late)
+    assert "is no longer there" in run("grade")
+    assert not (tmp_path / "sample-results").exists()
 
 
 def test_an_appeal_under_pytest_fails_the_same_properties(tmp_path, judge):

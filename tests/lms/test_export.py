@@ -5,11 +5,11 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.marks import Marks
+from autograder.marks import Marks, sync
 from autograder.model.course import Exercise, load_course
 from autograder.model.errors import Refusal
 from autograder.model.results import ExerciseResult, Result
-from autograder.model.store import file_stem, save_result, write_file
+from autograder.model.store import file_stem, read_results, save_result, write_file
 from autograder.publish import publish
 from autograder.publish.lms import export, fill
 from autograder.read.intake import find_submissions
@@ -347,6 +347,7 @@ def test_from_the_real_gradebook_and_pages(tmp_path):
     download = write_zip(tmp_path / "d.zip", moodle_files(PAIR))
     for found, text in zip(find_submissions(download, course.limits), ["", "Oui."], strict=True):
         save_result(desk.out, full_marks(found, course, text))
+    sync(desk.out, course, read_results(desk.out))
     publish(desk.out, course)
     code_points = course.max_points - sum(course.written.values())
     assert desk.export(moodle_rows(PAIR, "fr", course.max_points), course) == [

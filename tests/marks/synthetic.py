@@ -1,12 +1,12 @@
-"""Synthetic results on a small course of their own, and a TA's entries in the gradebook."""
+"""Synthetic results on a small course of their own, and a TA's decisions on them."""
 
 import csv
-import sqlite3
-from contextlib import closing
+import secrets
 from dataclasses import replace
 
 from autograder.marks import read_marks, sync
-from autograder.marks.gradebook import course_folder, submission_id
+from autograder.marks.decisions import Decision, Standing
+from autograder.marks.store import Store
 from autograder.model.course import Course, Exercise, Limits
 from autograder.model.results import Diagnosis, ExerciseResult, Result, WrittenAnswer
 from autograder.model.store import read_results, save_result
@@ -23,6 +23,10 @@ COURSE = Course(
 HOSTILE = (
     "</pre></textarea><script>window.hacked = 1</script>\n\n<img src=x onerror='window.hacked=1'>"
     "\r\r# [link](javascript:window.hacked=1) **bold** $\\href{x}{y}$ {{ 7 * 7 }} &amp;"
+)
+PICTURE = (  # one pixel
+    "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGA"
+    "WjR9awAAAABJRU5ErkJggg=="
 )
 ODD_IDS = [
     "Étudiante Synthétique_12",
@@ -92,18 +96,27 @@ def marks_of(out, student="ada", course=COURSE):
     return read_marks(out, course)[student]
 
 
-def enter(out, item, points=None, comment=None, extra=None, student="ada"):
-    """The rows that formgrader writes. test_formgrader.py goes through formgrader itself."""
-    key = f"{submission_id(student)}-{item}"
-    with closing(sqlite3.connect(course_folder(out) / "gradebook.db")) as db, db:
-        changed = db.execute(
-            """UPDATE grade SET manual_score = :points, extra_credit = :extra,
-               needs_manual_grade = :points IS NULL AND auto_score IS NULL WHERE id = :key""",
-            {"points": points, "extra": extra, "key": key},
-        )
-        assert changed.rowcount == 1
-        if comment is not None:
-            db.execute("UPDATE comment SET manual_comment = ? WHERE id = ?", [comment, key])
+def decision(student, item, field, value, version="", who="ta", replaces=(), auto=None):
+    place = {"student": student, "item": item, "field": field, "version": version, "auto": auto}
+    signature = {"id": secrets.token_hex(8), "who": who, "when": "2027-01-01T00:00:00Z"}
+    return Decision(**place, **signature, replaces=replaces, value=value)
+
+
+def enter(out, item, points=None, comment=None, extra=None, student="ada", course=COURSE, **more):
+    """The decisions that the page makes. `more` may give `ticks`, `who`, `flag` and `seen`."""
+    store, answer = Store.read(out), marks_of(out, student, course).answers[item].answer
+    who, ticks = more.pop("who", "ta"), more.pop("ticks", None)
+    mark = {"ticks": ticks or [], "share": None if points is None else points / answer.out_of}
+    values = {"mark": mark if ticks or points is not None else None, "comment": comment}
+    for field, value in (values | {"extra": extra} | more).items():
+        if value is not None:
+            version = answer.notice if field == "seen" else answer.version
+            follows = not answer.is_written and field != "comment"
+            before = Standing(store.decisions).on(
+                student, item, field, None if follows else version
+            )
+            replaces = [earlier.id for earlier in before]
+            store.save([decision(student, item, field, value, version, who, replaces, answer.auto)])
 
 
 def read_csv(path, key="student"):

@@ -1,18 +1,21 @@
 """What is pending, what is blank, and that no manual work is ever lost."""
 
 import random
-import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
-from autograder.marks import read_marks, sync, update
-from autograder.marks.gradebook import course_folder, notebook_path
-from autograder.model.course import ROOT
+from autograder.marks import read_marks, sync
+from autograder.marks.store import Store
+from autograder.model.course import ROOT, Exercise
 from autograder.model.errors import Refusal
 from autograder.model.results import ExerciseResult, WrittenAnswer
 from autograder.model.store import read_results, save_result
+from autograder.publish import publish
 
 from .synthetic import COURSE, course_with, enter, grade, marks_of, result, unreadable, wrong
 
@@ -23,14 +26,20 @@ COMMENTS = {"loss": "Presque.", "q1": "Bien vu."}
 @pytest.fixture
 def out(tmp_path):
     """Ada's `loss` is overridden, and her answer to q1 is marked."""
-    grade(tmp_path, result(loss=wrong(1, 4)), result("bob"))
+    grade(tmp_path, result(loss=wrong(1, 4)), result("bob", q1="Autrement."))
     enter(tmp_path, "loss", 3, "Presque.")
     enter(tmp_path, "q1", 2, "Bien vu.")
     return tmp_path
 
 
-def notebook(out):
-    return notebook_path(out, COURSE, "ada").read_text(encoding="utf-8")
+def set_aside(out, item, course=COURSE):
+    """Each decision that no longer counts, with the text that it was made on."""
+    texts = {version.id: version.text for version in Store.read(out).versions["ada", item]}
+    decisions = marks_of(out, course=course).answers[item].set_aside
+    return [(texts[decision.version], decision.value) for decision in decisions]
+
+
+OLD_WORK = [("Parce que.", {"ticks": [], "share": 0.8}), ("Parce que.", "Bien vu.")]
 
 
 def test_an_unread_answer_is_pending_and_an_empty_one_is_zero(out):
@@ -72,19 +81,52 @@ def test_a_fault_in_one_exercise_leaves_it_and_the_total_blank(tmp_path, status)
     assert (marks.total, marks.points_so_far, marks.pending) == (None, None, [])
 
 
-def test_only_a_changed_student_is_written_again(out):
-    def stamps():
-        files = [path for path in course_folder(out).rglob("*") if path.is_file()]
-        return {path: (path.stat().st_ino, path.read_bytes()) for path in files}
+def test_reading_the_marks_writes_nothing(out):
+    save_result(out, result(q1="Not yet in the store."))
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    assert marks_of(out).pending == ["q1"]
+    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
 
-    before = stamps()
-    assert grade(out) == []
-    assert stamps() == before
-    grade(out, result("bob", loss=wrong(0, 4)))
-    assert {path for path, stamp in stamps().items() if stamp != before[path]} == {
-        course_folder(out) / "gradebook.db",
-        notebook_path(out, COURSE, "bob"),
-    }
+
+def test_an_identical_answer_has_the_same_mark_even_if_it_comes_later(out):
+    grade(out, result("cy", q1="Parce  que."), result("di", q1="Parce que."))
+    enter(out, "q1", 1, student="bob")
+    assert (marks_of(out, "cy").points["q1"], marks_of(out, "cy").comments) == (2, {})
+    grade(out, result(loss=wrong(1, 4), q1="Mieux."))
+    enter(out, "q1", 2, student="di")
+    assert marks_of(out, "cy").points["q1"] == 2
+
+
+def test_a_new_picture_under_the_same_name_is_a_new_answer(tmp_path):
+    def photo(content):
+        return WrittenAnswer("![](attachment:a.png)", pictures={"a.png": f"data:,{content}"})
+
+    grade(tmp_path, result(q1=photo(1)), result("bob", q1=photo(2)))
+    enter(tmp_path, "q1", 2)
+    assert marks_of(tmp_path, "bob").pending == ["q1"]
+    grade(tmp_path, result(q1=photo(3)))
+    assert marks_of(tmp_path).pending == ["q1"]
+
+
+def test_a_held_exercise_is_blank_until_accepted_and_again_when_its_code_changes(tmp_path):
+    held = ExerciseResult(None, 6, code="a", held="It reads the grader.", held_points=4.5)
+    grade(tmp_path, result(fit=held, q1=""))
+    assert marks_of(tmp_path).total is None
+    enter(tmp_path, "fit", seen=True)
+    assert (marks_of(tmp_path).total, marks_of(tmp_path).by_hand) == (8.5, [])
+    grade(tmp_path, result(fit=replace(held, code="b"), q1=""))
+    assert marks_of(tmp_path).total is None
+
+
+def test_an_offered_attempt_holds_up_nothing(tmp_path):
+    grade(tmp_path, result(loss=replace(wrong(0.5, 4), offered="It returns NaN."), q1=""))
+    assert (marks_of(tmp_path).total, marks_of(tmp_path).answers["loss"].is_offered) == (6.5, True)
+
+
+def test_an_exercise_with_full_marks_for_all_needs_no_regrade(out):
+    free = {"loss": Exercise("loss", 4, 1, full_marks=True)}
+    marks = marks_of(out, course=replace(COURSE, exercises=COURSE.exercises | free))
+    assert (marks.points["loss"], marks.to_review) == (4, [])
 
 
 def test_a_regrade_moves_automatic_marks_alone(out):
@@ -108,8 +150,10 @@ def test_a_changed_answer_is_pending_with_the_old_work_in_view(out, answer):
     [note] = grade(out, result(loss=wrong(1, 4), q1=answer))
     assert note.startswith("ada: q1 was resubmitted")
     marks = marks_of(out)
-    assert (marks.pending, marks.total, marks.comments) == (["q1"], None, COMMENTS)
-    assert all(old in notebook(out) for old in ("2 / 2.5", "Bien vu.", "Parce que."))
+    assert (marks.pending, marks.total, marks.comments) == (["q1"], None, {"loss": "Presque."})
+    assert set_aside(out, "q1") == OLD_WORK
+    enter(out, "q1", 2.5)
+    assert "q1" not in marks_of(out).comments
 
 
 def test_each_version_of_an_answer_keeps_its_own_mark(out):
@@ -138,17 +182,21 @@ def test_an_override_of_what_has_changed_is_kept_and_flagged_until_resolved(out,
     [note] = grade(out, result(loss=loss))
     assert note.startswith("ada: loss") and "review" in note
     grade(out, result(loss=loss, repairs=["Anything."]))
+    enter(out, "loss", comment="Neither a comment nor a flag is a review.", flag=True)
+    grade(out, unreadable())
+    grade(out, result(loss=loss))
     assert (marks_of(out).points, marks_of(out).to_review) == (MARKED, ["loss"])
     enter(out, "loss", 3)
     grade(out, result(loss=loss))
     assert marks_of(out).to_review == []
 
 
-def test_a_comment_on_resubmitted_code_is_kept_and_mentioned(out):
+def test_a_comment_on_resubmitted_code_is_set_aside_and_mentioned(out):
     enter(out, "fit", comment="Simplifiez.")
     [note] = grade(out, result(loss=wrong(1, 4), fit=ExerciseResult(6, 6, code="shorter")))
     assert "fit was resubmitted" in note
-    assert marks_of(out).comments["fit"] == "Simplifiez."
+    assert "fit" not in marks_of(out).comments
+    assert set_aside(out, "fit") == [("def fit(): ...", "Simplifiez.")]
 
 
 def test_a_later_unreadable_submission_loses_nothing(out):
@@ -196,13 +244,6 @@ def test_a_student_whose_result_was_deleted_keeps_their_marks(out):
     assert marks_of(out, course=course).points == MARKED | {"q1": 4, "new": None}
 
 
-def test_deleted_notebooks_come_back(out):
-    before = notebook(out)
-    shutil.rmtree(course_folder(out) / "autograded")
-    grade(out)
-    assert notebook(out) == before
-
-
 KILLED_SYNC = """
 import os, pathlib, signal, sqlite3, sys
 from tests.marks.synthetic import course_with, grade
@@ -211,7 +252,7 @@ left, connect = int(sys.argv[2]), sqlite3.connect
 
 def count_down(statement):
     global left
-    left -= statement.startswith(("COMMIT", "UPDATE", "DELETE FROM comment"))
+    left -= statement.startswith(("COMMIT", "REPLACE"))
     if not left:
         os.kill(os.getpid(), signal.SIGKILL)
 
@@ -226,7 +267,7 @@ grade(pathlib.Path(sys.argv[1]), course=course_with(loss=8))
 """
 
 
-@pytest.mark.parametrize("step", range(1, 8))
+@pytest.mark.parametrize("step", [2, 3, 5])
 def test_a_killed_run_is_finished_by_the_next(out, step):
     save_result(out, result(loss=wrong(1, 4), q1="Mieux."))
     command = [sys.executable, "-c", KILLED_SYNC, out, str(step)]
@@ -234,26 +275,31 @@ def test_a_killed_run_is_finished_by_the_next(out, step):
     course = course_with(loss=8)
     assert len(grade(out, course=course)) == 2
     marks = marks_of(out, course=course)
-    assert (marks.points, marks.comments) == (MARKED | {"loss": 6, "q1": None}, COMMENTS)
-    assert "Mieux." in notebook(out) and "2 / 2.5" in notebook(out)
+    assert marks.points == MARKED | {"loss": 6, "q1": None}
+    assert set_aside(out, "q1", course) == OLD_WORK
 
 
-def test_a_full_disk_leaves_no_stale_notebook(out, monkeypatch):
-    def fill_up_after(path, content):
-        path.write_text(content, encoding="utf-8")
-        raise OSError(28, "No space left on device")
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [(None, "is missing"), (b"", "or empty"), (b"not a database" * 100, "is damaged")],
+)
+def test_a_lost_store_is_refused_and_not_made_again(out, content, words):
+    publish(out, COURSE)
+    path = out / "marks.db"
+    path.unlink() if content is None else path.write_bytes(content)
+    with pytest.raises(Refusal, match=rf"marks\.db.*{words}.*estore it"):
+        grade(out)
+    assert (path.read_bytes() if path.exists() else None) == content
 
-    with monkeypatch.context() as patch, pytest.raises(OSError):
-        patch.setattr(update, "write_file", fill_up_after)
-        grade(out, result(loss=wrong(1, 4), q1="Mieux."))
-    grade(out, result(loss=wrong(1, 4)))
-    assert marks_of(out).points == MARKED
-    assert "Parce que." in notebook(out)
+
+def test_a_run_cut_short_before_it_had_a_store_goes_on(tmp_path):
+    save_result(tmp_path, result())
+    assert grade(tmp_path, result("bob")) == []
+    assert list(read_marks(tmp_path, COURSE)) == ["ada", "bob"]
 
 
-def test_a_damaged_gradebook_is_refused_and_left_alone(out):
-    path = course_folder(out) / "gradebook.db"
-    path.write_bytes(b"not a database" * 100)
-    with pytest.raises(Refusal, match=r"gradebook\.db"):
+def test_a_store_from_a_later_version_is_refused(out):
+    with closing(sqlite3.connect(out / "marks.db")) as db:
+        db.execute("PRAGMA user_version = 3")
+    with pytest.raises(Refusal, match="later version"):
         sync(out, COURSE, read_results(out))
-    assert path.read_bytes() == b"not a database" * 100

@@ -8,12 +8,12 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.marks.history import SUBMISSION
 from autograder.model.course import ASSIGNMENT, ROOT
+from autograder.model.results import SUBMISSION
 from autograder.model.store import read_results
 from tests.lms import fixtures as lms
 
-from .marking import formgrader, open_submission, type_in
+from .marking import marking, open_answer, saved, type_in
 from .synthetic import read_csv
 
 AUTOGRADER = [sys.executable, "-m", "autograder"]
@@ -31,10 +31,10 @@ def test_added_after_marking(student, reference, node):
 """
 
 
-def handed_in():
+def handed_in(answer=ANSWER):
     notebook = json.loads((ASSIGNMENT / "tp_boosting_fr.ipynb").read_bytes())
     for cell in notebook["cells"]:
-        cell["source"] = (CODE | {"q1": ANSWER}).get(cell["id"], cell["source"])
+        cell["source"] = (CODE | {"q1": answer}).get(cell["id"], cell["source"])
     return {"tp.ipynb": json.dumps(notebook)}
 
 
@@ -67,7 +67,7 @@ def test_manual_work_reaches_the_lms(page, project, tmp_path, files, rows, colum
 
     people = [
         lms.Person(4101, "Étudiante Synthétique", handed_in()),
-        lms.Person(4102, "Étudiante Synthétique", handed_in()),  # nobody reads her answer
+        lms.Person(4102, "Étudiante Synthétique", handed_in("Non.")),  # nobody reads her answer
         lms.Person(4103, "Absent Synthétique", {}),
     ]
     out = tmp_path / "notes été"
@@ -80,19 +80,21 @@ def test_manual_work_reaches_the_lms(page, project, tmp_path, files, rows, colum
     assert float(first["squared_loss"]) < 1.75
     assert all(SUBMISSION in result.fingerprints for result in read_results(out).values())
 
-    mark = [*AUTOGRADER, "mark", "--out", out, "--port", "0", "--no-browser"]
-    with formgrader(mark, cwd=project) as address:
-        open_submission(page, address, "4101")
-        assert ANSWER in page.inner_text("body")
-        type_in(page, "#q1", "1,5")
-        type_in(page, "#q1-comment", "Et les arbres ?")
-        type_in(page, "#squared_loss", "1.75")
-        type_in(page, "#squared_loss-comment", "Il ne manque que le ½.")
+    with marking(out, cwd=project) as server:
+        open_answer(page, server.address, her_row()["student"], "q1")
+        assert ANSWER in page.inner_text("#answer")
+        with page.expect_popup() as submitted:
+            page.click("#about a")
+        assert ANSWER in submitted.value.inner_text("body")
+        type_in(page, mark="1,5", comment="Et les arbres ?")
+        open_answer(page, server.address, her_row()["student"], "squared_loss")
+        type_in(page, mark="1.75", comment="Il ne manque que le ½.")
+        saved(page)
     assert (her_row()["written"], her_row()["squared_loss"]) == ("1.5", "1.75")
 
     with (project / "tests/exercises/test_5_second_order.py").open("a") as tests:
         tests.write(ADDED_TEST)
-    assert "leaf_weight" in run("grade", download)
+    assert "leaf_weight" in run("grade")  # the folder remembers the download
     leaf_weight = float(her_row()["leaf_weight"])
     assert float(first["leaf_weight"]) < leaf_weight < 2
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from ...marks import Marks, read_marks
+from ...marks.outcome import DISAGREE
 from ...model.course import Course
 from ...model.errors import Refusal
 from ...model.results import OK, Result
@@ -107,7 +108,10 @@ def _marks_of(row: Row, marks: dict[str, Marks]) -> Marks:
         raise Left("copies marked differently", ", ".join(m.result.student for m in usable))
     if own.result.status != OK:
         raise Left("not graded", own.result.status, own.result.detail)
-    if faulty := [name for name in own.result.exercises if own.points.get(name) is None]:
+    waiting = [(name, o) for name, o in own.answers.items() if o.waits and o.answer.found]
+    if undecided := [name for name, o in waiting if o.answer.held or o.waits == DISAGREE]:
+        raise Left("waiting for a decision in `make mark`", ", ".join(undecided))
+    if faulty := [name for name in own.result.exercises if own.points.get(name, 0) is None]:
         raise Left("grader fault", ", ".join(faulty))
     raise Left("pending answers", ", ".join(own.pending))
 
@@ -126,7 +130,7 @@ def _grade(row: Row, mark: Marks, sheet: Sheet, course: Course, notes: Notes) ->
     if mark.to_review:
         notes["Filled, with an override older than the work"].append(who)
     if mark.flagged:
-        notes["Filled, though flagged in formgrader"].append(who)
+        notes["Filled, though flagged by a marker"].append(who)
     if not mark.result.lms:
         notes["Filled, matched by name"].append(f"{who}: {mark.result.student}")
     rounded = Decimal(f"{grade:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP)
