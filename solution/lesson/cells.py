@@ -82,10 +82,10 @@ def take_kit(file: Path | BytesIO) -> bool:
     # fr: Accepte selfcheck.pyz, ou le zip qui le contient, s’il va avec ce notebook.
     # en: Takes selfcheck.pyz, or the zip that holds it, if it goes with this notebook.
     with suppress(Exception), ZipFile(file) as archive:
-        for name in archive.namelist():
-            if Path(name).name == KIT.name:
-                return take_kit(BytesIO(archive.read(name)))
-        if json.loads(archive.read("selfcheck/settings.json"))["id"] == "<<course.id>>":
+        paths = {Path(name).name: name for name in archive.namelist()}
+        if KIT.name in paths:
+            return take_kit(BytesIO(archive.read(paths[KIT.name])))
+        if json.loads(archive.read(paths["settings.json"]))["id"] == "<<course.id>>":
             KIT.write_bytes(file.getvalue() if isinstance(file, BytesIO) else file.read_bytes())
             return True
     return False

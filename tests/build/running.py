@@ -21,7 +21,10 @@ def blank_notebook(language):
 
 
 def solved_notebook(language, course=None):
-    notebook = source_notebook(language, course)
+    return without_hidden_tests(source_notebook(language, course))
+
+
+def without_hidden_tests(notebook):
     for cell in notebook.cells:
         cell.source = re.sub(r"\n### BEGIN HIDDEN TESTS.*", "", cell.source, flags=re.DOTALL)
     return notebook
