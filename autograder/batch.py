@@ -17,7 +17,6 @@ from .judge.properties import graded_tests
 from .model.course import Course
 from .model.errors import Refusal, Unreadable
 from .model.results import GRADER_FAULT, Result
-from .read import load
 from .read.intake import Submission
 from .sandbox.confine import die_with_parent
 from .sandbox.workers import Nursery
@@ -54,19 +53,22 @@ def grade_submission(submission: Submission, judge: Judge) -> Result:
     result = Result(submission.student)
     try:
         with tempfile.TemporaryDirectory(dir=judge.nursery.folder) as folder:
-            result.repairs = submission.unpack(Path(folder))
-            work = load(Path(folder), judge.course)
+            work = submission.read(Path(folder), judge.course)
         result.file, result.language, result.written = work.file, work.language, work.written
+        result.authors, result.numbering = work.authors, work.numbering
         result.repairs += work.repairs
         result.attention += work.attention
-        result.exercises = judge.judge(work.program, work.language, result.repairs)
+        judgement = judge.judge(work.program, work.language, work.held)
+        result.exercises = judgement.exercises
+        result.repairs += judgement.repairs
+        result.attention += judgement.attention
     except Unreadable as problem:
         result.status, result.detail = problem.status, problem.detail
     except (OSError, Refusal):  # the machine's fault: stop, rather than blank every student
         raise
     except Exception:
         result.status, result.detail = GRADER_FAULT, traceback.format_exc(limit=-1)
-    if faulty := [name for name, exercise in result.exercises.items() if exercise.points is None]:
+    if faulty := [name for name, exercise in result.exercises.items() if exercise.fault]:
         result.status, result.detail = GRADER_FAULT, f"The grader failed on {', '.join(faulty)}."
     return result
 

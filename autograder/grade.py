@@ -117,7 +117,7 @@ def _results(
 ) -> Generator[Result, None, None]:
     if not submissions:
         return
-    with Nursery(course.limits, unconfined) as nursery:
+    with Nursery(course, unconfined) as nursery:
         from .batch import grade_all  # slow to import, and the nursery starts meanwhile
 
         with closing(grade_all(submissions, course, nursery, private)) as results:

@@ -17,6 +17,7 @@ from .judge.preflight import check_confinement, check_reference
 from .model.course import Course, load_course
 from .model.results import ExerciseResult, Result
 from .model.store import write_file
+from .model.words import LANGUAGES, words
 from .read.intake import Submission
 from .read.intake.entries import list_folder
 from .sandbox.workers import Nursery
@@ -24,55 +25,38 @@ from .sandbox.workers import Nursery
 # Gradescope gives 0 and no word after ten minutes.
 PUBLIC_SECONDS, ALL_SECONDS = 60, 560
 
-WORDS = {
-    "fr": {
-        "public": "Vérification provisoire",
-        "intro": "Fichier lu : {file}. Cette vérification utilise les exemples publics. Votre note,"
-        " publiée plus tard, en utilise d’autres, et une erreur ne vous y coûte qu’une fois.",
-        "unchecked": "Cet exercice n’a pas pu être évalué. Ce n’est pas un 0 : prévenez l’équipe.",
-    },
-    "en": {
-        "public": "Provisional check",
-        "intro": "File read: {file}. This check uses the public examples. Your mark, published"
-        " later, uses others, and there one mistake costs you only once.",
-        "unchecked": "This exercise could not be assessed. That is not a 0: tell the staff.",
-    },
-}
-UNREADABLE = (
-    "Votre remise n’a pas pu être lue. Remettez votre notebook (.ipynb) ou votre fichier .py.\n"
-    "Your submission could not be read. Upload your notebook (.ipynb) or your .py file.\n{}"
-)
-
 
 def run(root: Path, course: Course) -> None:
     start = time.monotonic()
     upload = Submission("upload", "", course.limits, entries=list_folder(root / "submission"))
-    with Nursery(course.limits) as nursery:
+    with Nursery(course) as nursery:
         judge = Judge(course, load_key(course, course.seed), nursery)
         check_confinement(nursery, [root / "results", root / "submission_metadata.json"])
         check_reference(judge)
         # The public check comes first, so that nothing in it can depend on the graded one.
         nursery.deadline = time.monotonic() + PUBLIC_SECONDS
-        public_judge = Judge(course, load_key(course, PUBLIC_SEED), nursery, carry=False)
+        public_judge = Judge(course, load_key(course, PUBLIC_SEED), nursery, public=True)
         public = grade_submission(upload, public_judge)
         nursery.deadline = start + ALL_SECONDS
         graded = grade_submission(upload, judge)
-    print(graded.detail, *graded.attention, *graded.repairs, sep="\n")  # for staff alone
+    held = [f"{name}: {e.held}" for name, e in graded.exercises.items() if e.held]
+    print(graded.detail, *held, *graded.attention, *graded.repairs, sep="\n")  # for staff alone
     write_file(root / "results" / "results.json", json.dumps(report(public, graded), indent=1))
 
 
 def report(public: Result, graded: Result) -> dict[str, Any]:
     shared = {"stdout_visibility": "hidden", "output_format": "text", "test_output_format": "text"}
     if not public.exercises:
-        return shared | {"score": 0, "output": UNREADABLE.format(public.detail)}
-    words = WORDS[public.language]
+        lines = [words("gradescope", language)["unreadable"] for language in LANGUAGES]
+        return shared | {"score": 0, "output": "\n".join([*lines, public.detail])}
+    said = words("gradescope", public.language)
 
     def entry(name: str, result: ExerciseResult) -> dict[str, Any]:
         status = "passed" if result.points == result.max else "failed"
-        return {"name": name, "status": status, "output": result.message or words["unchecked"]}
+        return {"name": name, "status": status, "output": result.message or said["unchecked"]}
 
     visible = [
-        entry(f"{words['public']} — {name}", result) | {"visibility": "visible"}
+        entry(f"{said['public']} — {name}", result) | {"visibility": "visible"}
         for name, result in public.exercises.items()
     ]
     scored = [
@@ -80,7 +64,7 @@ def report(public: Result, graded: Result) -> dict[str, Any]:
         | {"score": result.points or 0, "max_score": result.max, "visibility": "after_published"}
         for name, result in graded.exercises.items()
     ]
-    return shared | {"output": words["intro"].format(file=public.file), "tests": visible + scored}
+    return shared | {"output": said["intro"].format(file=public.file), "tests": visible + scored}
 
 
 def prepare(course: Course) -> None:

@@ -13,7 +13,7 @@ def key():
 
 @pytest.fixture(scope="session")
 def nursery():
-    with Nursery(load_course().limits) as started:
+    with Nursery(load_course()) as started:
         yield started
 
 

@@ -1,47 +1,54 @@
 """Build selfcheck.pyz: the portable part of the engine, the properties, and a public key."""
 
-import ast
-import hashlib
 import io
 import json
-import tomllib
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
-from ..judge.cached_key import PUBLIC_SEED, load_key
-from ..judge.key import Key
-from ..model.course import PACKAGE, PROPERTIES, SOLUTION, load_course
+from ..judge.cached_key import PUBLIC_SEED, key_basis, load_key
+from ..model.course import ASSIGNMENT, PACKAGE, PROPERTIES, load_course
 
-NAME = "selfcheck"
-KEY = f"{NAME}/key.json"
+# Only these files ship, each as it is.
 ENGINE = """
-    model/*.py model/words/*.* read/*.py sandbox/__init__.py sandbox/wire.py sandbox/workspace.py
-    sandbox/stand_in.py checks/*.py judge/__init__.py judge/diagnosis.py judge/explain.py
-    judge/key.py judge/verdict.py selfcheck/*.py
+    __init__.py stock.py checks/*.py read/*.py selfcheck/*.py
+    model/__init__.py model/course.py model/display.py model/errors.py model/results.py
+    model/words/__init__.py model/words/verdict.toml model/words/selfcheck*.toml
+    sandbox/__init__.py sandbox/keeper.py sandbox/kernel.py sandbox/shell.py sandbox/stand_in.py
+    sandbox/wire.py sandbox/workspace.py
+    judge/__init__.py judge/diagnosis.py judge/explain.py judge/key.py judge/prices.py
+    judge/recognition.py judge/verdict.py
 """
-STAFF_ONLY = ("conftest.py", "lazy_compiling.py", "strategies.py", "warm_up.py")
-DRAWING_MODULES = ("hypothesis", "autograder.judge.properties")
+CHECKS = "__init__.py test_*.py *_checks.py minimum.py probe_loss.py strategies.py probes/*.py"
 ENTRY_POINTS = {
-    "__main__.py": f"from {NAME}.selfcheck.saved import main\n\nmain()\n",
-    f"{NAME}/__init__.py": "from .selfcheck.checker import EXERCISES, Checker\n"
-    "from .selfcheck.saved import check_file\n",
+    "__main__.py": b"from autograder.selfcheck.saved import main\n\nmain()\n",
+    "selfcheck/__init__.py": b"from autograder.selfcheck.checker import EXERCISES, Checker\n"
+    b"from autograder.selfcheck.saved import check_file\n",
 }
+KEY = "selfcheck/key.json"
 
 
 def build_kit(extra: dict[str, bytes]) -> bytes:
     """The archive's bytes, with the `extra` files at those paths."""
     course = load_course()
-    settings = tomllib.loads((SOLUTION / "course.toml").read_text(encoding="utf-8-sig"))
-    files: dict[str, str | bytes] = {**ENTRY_POINTS, **extra}
-    files[f"{NAME}/settings.json"] = json.dumps(settings | {"seed": PUBLIC_SEED})
+    given = ["selfcheck", *(name.removesuffix(".py") for name in extra if name.endswith(".py"))]
+    settings = course.to_settings() | {"seed": PUBLIC_SEED, "given_modules": given}
+    files = {
+        **ENTRY_POINTS,
+        **extra,
+        **_read(PACKAGE, ENGINE, "autograder"),
+        **_read(PROPERTIES, CHECKS, "selfcheck/properties"),
+        "selfcheck/settings.json": json.dumps(settings).encode(),
+        "selfcheck/key_basis": key_basis(course, PUBLIC_SEED).encode(),
+    }
+    # The key's last digits, and what zlib makes of a file, vary from one machine to another.
+    with (
+        suppress(OSError, zipfile.BadZipFile),
+        zipfile.ZipFile(ASSIGNMENT / "selfcheck.pyz") as old,
+    ):
+        if {name: old.read(name) for name in old.namelist() if name != KEY} == files:
+            return (ASSIGNMENT / "selfcheck.pyz").read_bytes()
     files[KEY] = load_key(course, PUBLIC_SEED).to_bytes()
-    for pattern in ENGINE.split():
-        for path in PACKAGE.glob(pattern):
-            files[f"{NAME}/{path.relative_to(PACKAGE).as_posix()}"] = path.read_bytes()
-    for path in PROPERTIES.rglob("*.py"):
-        if path.name not in STAFF_ONLY:
-            files[f"{NAME}/properties/{path.relative_to(PROPERTIES).as_posix()}"] = _bodies(path)
-
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name in sorted(files):
@@ -49,33 +56,6 @@ def build_kit(extra: dict[str, bytes]) -> bytes:
     return content.getvalue()
 
 
-def kit_fingerprint(content: bytes) -> str:
-    """Of all but the recorded numbers, whose last digits vary from one machine to another."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        files = {name: archive.read(name) for name in archive.namelist()}
-    key = Key.from_bytes(files.pop(KEY))
-    outline = [
-        (
-            [(p.name, p.weight, p.mistake, len(p.examples)) for p in s.properties],
-            [m for m, _ in s.mistakes],
-        )
-        for s in key.sheets.values()
-    ]
-    return hashlib.sha256(repr((files, outline, key.messages)).encode()).hexdigest()
-
-
-def _bodies(path: Path) -> str:
-    """A module of properties without its examples and strategies, which the key replaces."""
-    lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
-    dropped: list[ast.stmt | ast.expr] = []
-    for node in ast.parse("".join(lines)).body:
-        match node:
-            case ast.FunctionDef(name=name) if name.startswith("test_"):
-                dropped += node.decorator_list
-            case ast.ImportFrom(module=module, names=names) if (
-                module in DRAWING_MODULES or names[0].name == "strategies"
-            ):
-                dropped.append(node)
-    for part in reversed(dropped):
-        del lines[part.lineno - 1 : part.end_lineno]
-    return "".join(lines).replace("from autograder.", f"from {NAME}.")
+def _read(folder: Path, patterns: str, into: str) -> dict[str, bytes]:
+    paths = (path for pattern in patterns.split() for path in folder.glob(pattern))
+    return {f"{into}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in paths}

@@ -14,6 +14,7 @@ class Failure(AssertionError):
 
     mistake: str | None = None
     inputs: dict[str, Any] = field(default_factory=dict)
+    also: list[str] = field(default_factory=list, kw_only=True)  # more mistakes that it proves
 
 
 @dataclass(eq=False)
@@ -62,6 +63,11 @@ def agrees(got: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
     return bool(is_close(got, expected, tolerance).all())
 
 
+def between(low: float, high: float) -> str:
+    """How to show an expected value that may be anywhere in a range."""
+    return f"{round(low, 6) + 0:g} … {round(high, 6) + 0:g}"
+
+
 def expect(holds: Any, mistake: str, about: str, expected: Any = None, got: Any = None) -> None:
     if not holds:
         raise Mismatch(mistake, about=about, expected=expected, got=got)
@@ -86,13 +92,8 @@ def expect_close(
     expect_shape(got, np.shape(expected), about)
     if not agrees(got, expected, tolerance):
         symptom = symptom_of(got, np.asarray(expected)) or symptom
-        if (
-            not symptom
-            and got.ndim
-            and got.any()
-            and not np.ptp(got, axis=-1).any()
-            and _varies(expected)
-        ):
+        is_flat = got.ndim and got.any() and not np.ptp(got, axis=-1).any()
+        if not symptom and is_flat and _varies(expected):
             symptom = "same_for_all"
         raise Mismatch(about=about, expected=expected, got=got, symptom=symptom)
 

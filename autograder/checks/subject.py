@@ -38,12 +38,13 @@ class Subject:
         if self.lost:
             raise self.lost
         if request not in self.replies:
-            try:
-                self.replies[request] = self.ask(request)
-            except Runaway as runaway:
-                self.lost = runaway
-                raise
+            self.replies[request] = self.ask(request)
         reply = self.replies[request]
+        if "runaway" in reply:
+            self.lost = Runaway(reply["runaway"])
+            raise self.lost
+        if "unloaded" in reply:  # the answer needs a statement that ran away
+            raise Failure(reply["unloaded"])
         if "error" in reply:
             raised = Raised(error=reply["error"])
             self.lost = raised if "RecursionError" in raised.error["types"] else None
@@ -52,7 +53,7 @@ class Subject:
         return reply["value"]
 
     def expect_unchanged_arguments(self) -> None:
-        """Of the last call."""
+        """Fail if the answer modified one of its arguments in the call just made."""
         if self.last_changed:
             changed = {name: self.last_inputs[name] for name in self.last_changed}
             raise Failure("argument_changed", changed)

@@ -9,23 +9,28 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from ..model.course import PACKAGE, PROPERTIES, SOLUTION, Course
+from ..model.course import COURSE_VARIABLE, PACKAGE, PROPERTIES, SOLUTION, Course
 from ..model.errors import Refusal
-from ..sandbox.workers import worker_environment
+from ..model.store import write_file
+from ..sandbox.environment import CACHE, worker_environment
 from .key import Key
 
-LIBRARIES = ("hypothesis", "jax", "numpy", "scikit-learn", "scipy")
-KEY_FOLDER = user_cache_path("boosting-tp-autograder")
+LIBRARIES = ("hypothesis", "ipython", "jax", "numpy", "scikit-learn", "scipy")
+ENGINE = ("read", "sandbox", "checks", "judge", "model/display.py", "model/words/mistakes.toml")
+RECORDER = ("checks", "judge/key.py", "judge/record.py", "model/words/mistakes.toml")
+KEY_FOLDER = CACHE / "keys"
 KEYS_KEPT = 16
 PUBLIC_SEED = 0  # of the examples that students may see
 
 
 def fingerprints(course: Course) -> dict[str, str]:
     """Of all that marks rest on, apart from the submission, by what to call it when it changes."""
-    engine = [PACKAGE / part for part in ("read", "sandbox", "checks", "judge", "model/display.py")]
-    settings = (course.seed, course.limits, course.exercises, list(course.written))
+    engine = [PACKAGE / part for part in ENGINE]
+    # Points and prices are left out: `prices.reprice` applies them without running any code.
+    exercises = [
+        (e.name, e.call_seconds, e.method_of, e.also_runs) for e in course.exercises.values()
+    ]
+    settings = (course.seed, course.limits, course.libraries, exercises, list(course.written))
     return {
         "the tests": _hash_files([PROPERTIES, SOLUTION / "mistakes"]),
         "the reference": _hash_files([SOLUTION / "reference.py"]),
@@ -36,30 +41,35 @@ def fingerprints(course: Course) -> dict[str, str]:
     }
 
 
+def key_basis(course: Course, seed: int) -> str:
+    """Of the sources that a key is recorded from."""
+    recorder = [PACKAGE / part for part in RECORDER]
+    sources = _hash_files([PROPERTIES, SOLUTION / "mistakes", SOLUTION / "reference.py", *recorder])
+    return _hash([sources.encode(), repr([seed, *course.exercises]).encode()])
+
+
 def load_key(course: Course, seed: int) -> Key:
-    basis = fingerprints(course) | {"the settings": repr([seed, *course.exercises])}
+    basis = key_basis(course, seed), [*map(version, LIBRARIES)]
     path = KEY_FOLDER / f"{_hash([repr(basis).encode()])}.key"
     with suppress(OSError, ValueError):
         return Key.from_bytes(path.read_bytes())
-    content = _record_apart(seed)
+    content = _record_apart(course, seed)
     with suppress(OSError):  # no cache costs time only
         KEY_FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=KEY_FOLDER, delete=False) as draft:  # private to us
-            draft.write(content)
-        Path(draft.name).replace(path)
+        write_file(path, content)
         for old in sorted(KEY_FOLDER.iterdir(), key=lambda file: file.stat().st_mtime)[:-KEYS_KEPT]:
             old.unlink()
     return Key.from_bytes(content)
 
 
-def _record_apart(seed: int) -> bytes:
+def _record_apart(course: Course, seed: int) -> bytes:
     """In another process: this one forks later, which it could not once JAX had run in it."""
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
             [sys.executable, "-P", "-m", "autograder.judge.record"],
             input=str(seed).encode(),
             capture_output=True,
-            env=worker_environment(),
+            env=worker_environment() | {COURSE_VARIABLE: course.id},
             cwd=folder,
         )
     if done.returncode:

@@ -1,35 +1,73 @@
-"""Put a failure into words, in every language."""
+"""Put a verdict into words and points."""
 
 from typing import Any
 
 import numpy as np
 
-from ..checks.failures import Failure, Mismatch, Raised
-from ..model.results import Diagnosis
+from ..checks.failures import Mismatch, Raised
+from ..model.course import Course
+from ..model.results import Deduction, Diagnosis, ExerciseResult
 from ..model.words import LANGUAGES
+from .diagnosis import Finding
 from .key import Key
+from .prices import price
+from .verdict import Verdict
+
+OFFERED_BELOW = 0.25  # of its points: a real attempt that keeps less, for no proven reason
 
 
-def explain(failure: Failure, key: Key, withhold: bool = False) -> Diagnosis:
+def result_of(
+    verdict: Verdict, name: str, course: Course, key: Key, language: str, held: str = ""
+) -> ExerciseResult:
+    """`held` is a reason for which a person must decide."""
+    result = ExerciseResult(None, 0, verdict.mistake, "", None, verdict.carried, verdict.properties)
+    for finding in verdict.findings:
+        diagnosis = _explain(finding, name, key, withhold=bool(verdict.carried))
+        result.diagnosis = result.diagnosis or diagnosis
+        result.deductions.append(
+            Deduction(finding.mistake, 0, diagnosis, finding.kind, verdict.share)
+        )
+        held = held or _entry(finding, key).get("hold", "")
+        if finding.kind is None and verdict.share < OFFERED_BELOW:
+            result.offered = _likeness(finding)
+    result.held = held
+    price(result, course.exercises[name], course, language)
+    return result
+
+
+def _entry(finding: Finding, key: Key) -> dict[str, Any]:
+    unnamed = "small_slip" if finding.edit else "unnamed"
+    return dict(key.messages["mistakes"][finding.mistake or unnamed])
+
+
+def _likeness(finding: Finding) -> str:
+    """The same text for answers that fail in the same way."""
+    failure = finding.failure
+    seen = str(failure) if isinstance(failure, Raised) else show(getattr(failure, "got", None))
+    return f"{finding.mistake or 'unnamed'}: {seen[:120]}".removesuffix(": ")
+
+
+def _explain(finding: Finding, exercise: str, key: Key, withhold: bool) -> Diagnosis:
     """With `withhold`, leave out all that the student's code produced: it could be a stand-in."""
-    entry = key.messages["mistakes"][failure.mistake or "unnamed"]
+    failure, entry = finding.failure, _entry(finding, key)
     diagnosis = Diagnosis(
-        failure.mistake,
+        finding.mistake,
         what={language: entry[language][0] for language in LANGUAGES},
-        hint={language: entry[language][1] for language in LANGUAGES},
+        hint={} if finding.edit else {language: entry[language][1] for language in LANGUAGES},
+        edit=finding.edit,
     )
     if entry.get("show_input", True):
         diagnosis.input = "\n".join(f"{name} = {show(v)}" for name, v in failure.inputs.items())
     if isinstance(failure, Mismatch):
         diagnosis.about = key.messages["about"][failure.about]
-    if withhold:  # even what was expected may follow from the student's own state
-        return diagnosis
-    if isinstance(failure, Mismatch):
+    if isinstance(failure, Mismatch) and not withhold:  # even `expected` may follow from it
         diagnosis.expected, diagnosis.got = show(failure.expected), show(failure.got)
         diagnosis.picture = failure.picture and _plain(failure.picture)
-    elif isinstance(failure, Raised) and entry.get("show_error", True):
+    elif isinstance(failure, Raised) and entry.get("show_error", True) and not withhold:
         diagnosis.got = show(str(failure))
-        diagnosis.where = _where(failure.error, key)
+        diagnosis.where = _where(_own_place(failure.error, exercise, key), key)
+    if finding.edit:
+        diagnosis.where = _where({"cell": finding.edit.cell, "line": finding.edit.line}, key)
     return diagnosis
 
 
@@ -55,10 +93,20 @@ def _plain(picture: dict[str, Any]) -> dict[str, Any]:
     return {"label": picture["label"], **curves}
 
 
-def _where(error: dict[str, Any], key: Key) -> dict[str, str]:
-    if "line" not in error:
+def _own_place(error: dict[str, Any], exercise: str, key: Key) -> dict[str, Any]:
+    """The deepest line of this answer. Another exercise that it calls may well be right."""
+    places = error["places"]
+    if not {"NotImplementedError", "SyntaxError"} & set(error["types"]):
+        others = key.sheets.keys() - {exercise}
+        calls = (n for n, place in enumerate(places) if n and place["function"] in others)
+        places = places[: next(calls, None)]
+    return dict(places[-1]) if places else {}
+
+
+def _where(place: dict[str, Any], key: Key) -> dict[str, str]:
+    if not place:
         return {}
-    template = key.messages["where"]["cell" if error.get("cell") else "line"]
-    function = error.get("function", "")
+    template = key.messages["where"]["cell" if place["cell"] else "line"]
+    function = place.get("function", "")
     suffix = f" ({function})" if function.isidentifier() else ""
-    return {language: template[language].format(**error) + suffix for language in LANGUAGES}
+    return {language: template[language].format(**place) + suffix for language in LANGUAGES}

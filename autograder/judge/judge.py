@@ -1,112 +1,166 @@
-"""Judge every exercise of a program, so that one mistake costs once."""
+"""Judge every exercise of a program, so that one mistake costs once.
+
+An example of the credit rule. `pseudo_residuals` lacks its minus sign, and `fit` calls it, so
+both fail. `fit` is then tried with the reference's `pseudo_residuals` standing in, and passes:
+it gets its points. Had `fit` made up for the sign itself, it would have passed unaided.
+"""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 
-from ..checks.failures import Runaway
+from ..checks.subject import Subject
 from ..model.course import Course, Exercise
 from ..model.errors import Refusal
-from ..model.results import ExerciseResult
+from ..model.results import DETAIL, NOTHING, SLIP, ExerciseResult
 from ..read import Program
+from ..sandbox.runner import Run, Runner
 from ..sandbox.workers import Nursery
+from .diagnosis import Finding
+from .explain import result_of
 from .key import Key
+from .mending import find_edit
 from .properties import body_of
-from .runner import Runner
-from .verdict import Verdict, judge_exercise
+from .runs import Runs
+from .verdict import Verdict, first_failure, judge_exercise
 
 MOST_RETRIES = 8
 # Failures that could come from what an earlier answer did to the worker.
 MAY_BE_INHERITED = ("exception", "out_of_memory", "not_allowed", "crash")
+PRYING = "Its code looks into the grader's frames or modules, at {}."
 
 
+@dataclass
+class Judgement:
+    exercises: dict[str, ExerciseResult] = field(default_factory=dict)
+    repairs: list[str] = field(default_factory=list)
+    attention: list[str] = field(default_factory=list)
+    runs: dict[str, Run] = field(default_factory=dict)  # the one that decided each exercise
+
+
+@dataclass
 class Judge:
-    """With `carry` off, no stand-in is used, so the worker never holds any of the reference."""
+    """A `public` judge, like the self-check, uses no stand-in and looks for no edit."""
 
-    def __init__(self, course: Course, key: Key, nursery: Nursery, carry: bool = True) -> None:
-        self.course, self.key, self.nursery, self.carry = course, key, nursery, carry
+    course: Course
+    key: Key
+    nursery: Nursery
+    public: bool = False
 
-    def judge(
-        self, program: Program, language: str, repairs: list[str] | None = None
-    ) -> dict[str, ExerciseResult]:
-        """Adds to `repairs` the top-level statements that failed."""
-        results: dict[str, ExerciseResult] = {}
-        wrong: dict[str, Verdict] = {}  # even with credit
-        with Runner(program, self.nursery) as runner:
+    def judge(self, program: Program, language: str, doubts: Mapping[str, str] = {}) -> Judgement:
+        """`doubts` says, for some exercises, why their 0 would not be final."""
+        judgement = Judgement()
+        unsound: dict[str, Verdict] = {}  # what later exercises cannot rely on
+        with Runs(program, self.nursery) as runs:
             for name, exercise in self.course.exercises.items():
                 try:
-                    verdict, carried = self._with_credit(exercise, runner, wrong)
-                    if verdict.failure:
-                        wrong[name] = verdict
-                    results[name] = verdict.result(exercise, self.key, language, carried)
+                    verdict = self._verdict(exercise, runs, unsound)
+                    held = PRYING.format(place) if (place := program.prying(name)) else ""
+                    if held:  # it may have tampered with the probes
+                        runs.close()
+                        judgement.attention.append(held)
+                    if verdict.failed:
+                        unsound[name] = verdict
+                    held = held if verdict.share else doubts.get(name, "")
+                    result = result_of(verdict, name, self.course, self.key, language, held)
                 except (OSError, Refusal):  # the machine's fault, so the whole run's concern
                     raise
                 except Exception:
-                    results[name] = ExerciseResult(None, exercise.points)
-                    results[name].fault = traceback.format_exc()
-                    runner.close()
-                results[name].code = program.code(name)
-        if repairs is not None:
-            repairs += runner.load_problems()
-        return results
+                    result = ExerciseResult(None, exercise.points, fault=traceback.format_exc())
+                    runs.close()
+                result.code = program.code(name)
+                judgement.exercises[name] = result
+        judgement.repairs, judgement.runs = runs.repairs(), runs.deciding
+        judgement.attention = list(dict.fromkeys(judgement.attention))
+        return judgement
 
-    def _with_credit(
-        self, exercise: Exercise, runner: Runner, wrong: dict[str, Verdict]
-    ) -> tuple[Verdict, list[str]]:
-        """The best verdict, and the earlier exercises that were taken as right to reach it."""
-        used = self._wrong_and_used(exercise, runner.program, wrong) if self.carry else []
-        retries = self._retries(exercise, runner, used)
-        tried = []
-        if any(wrong[name].mistake == "timeout" for name in used):
-            tried.append(next(retries))  # first, so as not to wait for that time-out again
-            if _is_final(tried[0][0]):
-                verdict, carried = tried[0]
-                return verdict, carried if verdict.share else []
-        own = self._own(exercise, runner)
-        if own.share == 1:
-            return own, []
-        for retry in retries:
-            tried.append(retry)
-            if _is_final(retry[0]) or _same_failure(retry[0], own):
+    def _verdict(self, exercise: Exercise, runs: Runs, unsound: dict[str, Verdict]) -> Verdict:
+        used = {} if self.public else _unsound_and_used(exercise, runs.program, unsound)
+        run, verdict = runs.as_written, self._with_credit(exercise, runs, runs.as_written, used)
+        for other in runs.others(exercise.name):
+            if _is_final(verdict):
                 break
-        best, carried = max(tried, key=lambda retry: retry[0].share, default=(own, []))
-        return (own, []) if best.share < own.share or _same_failure(best, own) else (best, carried)
-
-    def _wrong_and_used(
-        self, exercise: Exercise, program: Program, wrong: dict[str, Verdict]
-    ) -> list[str]:
-        if not wrong or not program.started(exercise.name):
-            return []
-        used = program.uses(exercise.name)
-        for name in exercise.also_runs:
-            used |= {name} | program.uses(name)
-        return [name for name in wrong if name in used]
-
-    def _own(self, exercise: Exercise, runner: Runner) -> Verdict:
-        was_used = runner.worker is not None
-        verdict = judge_exercise(exercise.name, runner.asker(exercise), self.key, body_of)
-        if was_used and verdict.mistake in MAY_BE_INHERITED:
-            runner.close()
-            return self._own(exercise, runner)
+            again = self._with_credit(exercise, runs, other, used)
+            if again.share >= verdict.share and not again.fails_like(verdict):
+                run, verdict = other, again
+        runs.deciding[exercise.name] = run
+        if self.public or not verdict.fails_ordinary or verdict.ran_away:
+            return verdict
+        if followed := self._followed(exercise, runs, run, unsound):
+            return replace(verdict, share=1, findings=[], carried=[followed])
+        if _may_be_one_slip(verdict):
+            replaced = verdict.carried or list(used)
+            edit = find_edit(exercise, verdict, lambda: runs.new_runner(run, replaced), self.key)
+            if edit:
+                first = verdict.findings[0]
+                mistake = first.mistake if len(verdict.findings) == 1 else None
+                verdict.findings = [Finding(first.failure, mistake, SLIP, edit)]
         return verdict
 
-    def _retries(
-        self, exercise: Exercise, runner: Runner, used: list[str]
-    ) -> Iterator[tuple[Verdict, list[str]]]:
-        """With all of `used` replaced, then fewer: the code may make up for one of its mistakes."""
+    def _with_credit(
+        self, exercise: Exercise, runs: Runs, run: Run, used: dict[str, Verdict]
+    ) -> Verdict:
+        """The best verdict, unaided or with some of the `used` exercises taken as right."""
+        # All of them first, then fewer: the code may make up for one of its own mistakes.
         subsets = (c for size in range(len(used), 0, -1) for c in combinations(used, size))
-        for replaced in islice(subsets, MOST_RETRIES):
-            with Runner(
-                runner.program, self.nursery, frozenset(replaced), runner.runaways
-            ) as retry:
-                verdict = judge_exercise(exercise.name, retry.asker(exercise), self.key, body_of)
-            yield verdict, list(replaced)
+        retries: Iterator[Verdict] = (
+            replace(self._on(exercise, runs.runner(run, replaced)), carried=list(replaced))
+            for replaced in islice(subsets, MOST_RETRIES)
+        )
+        tried = []
+        if any(verdict.mistake == "timeout" for verdict in used.values()):
+            tried.append(next(retries))  # first, so as not to wait for that time-out again
+            if _is_final(tried[0]):
+                return tried[0] if tried[0].share else replace(tried[0], carried=[])
+        own = self._on(exercise, runs.runner(run))
+        if own.share == 1:
+            return own
+        for retry in retries:
+            tried.append(retry)
+            if _is_final(retry) or retry.fails_like(own):
+                break
+        best = max(tried, key=lambda retry: retry.share, default=own)
+        return own if best.share < own.share or best.fails_like(own) else best
+
+    def _on(self, exercise: Exercise, runner: Runner) -> Verdict:
+        was_used = runner.worker is not None
+        ask = runner.asker(exercise.call_seconds)
+        verdict = judge_exercise(exercise.name, ask, self.key, body_of)
+        if was_used and verdict.mistake in MAY_BE_INHERITED:
+            runner.close()
+            return self._on(exercise, runner)
+        return verdict
+
+    def _followed(
+        self, exercise: Exercise, runs: Runs, run: Run, unsound: dict[str, Verdict]
+    ) -> str | None:
+        """The wrong earlier exercise whose convention this one follows faithfully, if any."""
+        for checked in self.key.sheets[exercise.name].properties:
+            if checked.follows in unsound and unsound[checked.follows].findings:
+                runner = runs.runner(run, unsound[checked.follows].carried)
+                student = Subject(exercise.name, runner.asker(exercise.call_seconds))
+                if not first_failure(student, [checked], self.key, body_of):
+                    return checked.follows
+        return None
+
+
+def _unsound_and_used(
+    exercise: Exercise, program: Program, unsound: dict[str, Verdict]
+) -> dict[str, Verdict]:
+    if not unsound or not program.started(exercise.name):
+        return {}
+    used = program.uses(exercise.name)
+    for name in exercise.also_runs:
+        used |= {name} | program.uses(name)
+    return {name: verdict for name, verdict in unsound.items() if name in used}
 
 
 def _is_final(verdict: Verdict) -> bool:
-    return verdict.share == 1 or isinstance(verdict.failure, Runaway)
+    return verdict.share == 1 or verdict.ran_away
 
 
-def _same_failure(one: Verdict, other: Verdict) -> bool:
-    first, second = ((v.mistake, str(v.failure), v.properties) for v in (one, other))
-    return first == second
+def _may_be_one_slip(verdict: Verdict) -> bool:
+    """Whether an edit that mends it would cost less than what is known of it."""
+    kinds = [finding.kind for finding in verdict.findings]
+    return kinds not in ([SLIP], [DETAIL], [NOTHING])

@@ -14,11 +14,16 @@ from ..sandbox import wire
 
 @dataclass
 class Property:
+    """A graded test. `checks.grading.Grading` explains its settings."""
+
     module: str
     name: str
     weight: float
-    mistake: str | None  # what failing it shows, once the properties before it have passed
+    mistake: str | None
+    ordinary: bool
+    follows: str | None
     examples: list[dict[str, Any]]
+    calls: list[list[str]]  # for each example, the digests of its requests to the reference
 
 
 @dataclass
@@ -28,6 +33,7 @@ class Sheet:
     properties: list[Property]
     replies: dict[str, dict[str, Any]]  # the reference's, by the digest of the request
     telling: list[str]  # the requests by which a known mistake is recognised
+    right: list[Any]  # the reference's values for those
     mistakes: list[tuple[str, list[Any]]]  # each known mistake, and its values for those
 
 
@@ -36,8 +42,19 @@ class Key:
     sheets: dict[str, Sheet]
     messages: dict[str, Any]
 
-    def reference(self, exercise: str) -> Subject:
-        return Subject(exercise, lambda request: self.sheets[exercise].replies[digest(request)])
+    def reference(self, exercise: str, calls: list[str]) -> Subject:
+        """The reference, for the one example whose requests were `calls`.
+
+        A property may compute its inputs, and their last digits differ between processors. So
+        a request that is not among those recorded gets the reply recorded at the same turn.
+        """
+        replies, turns = self.sheets[exercise].replies, iter(calls)
+
+        def ask(request: bytes) -> dict[str, Any]:
+            recorded = next(turns, "")
+            return replies.get(digest(request)) or replies[recorded]
+
+        return Subject(exercise, ask)
 
     def to_bytes(self) -> bytes:
         sheets = {

@@ -16,7 +16,7 @@ from .judge import Judge
 
 FORBIDDEN = ["import socket; socket.socket()", "import os; os.kill(os.getppid(), 0)"]
 FILES_TRIED = 50
-NEEDED = "import colorsys, tqdm"  # neither is loaded yet, so both are read from disk
+NEEDED = "import colorsys, sklearn.isotonic"  # neither is loaded yet, so both are read from disk
 
 
 def check_confinement(nursery: Nursery, private: Iterable[Path]) -> None:
@@ -50,7 +50,7 @@ def check_confinement(nursery: Nursery, private: Iterable[Path]) -> None:
 def check_reference(judge: Judge) -> None:
     """A fault of the machine would otherwise look like a mistake of every student."""
     source = (SOLUTION / "reference.py").read_text(encoding="utf-8")
-    results = judge.judge(program_from_cells([source], judge.course), "en")
+    results = judge.judge(program_from_cells([source], judge.course), "en").exercises
     for name, result in results.items():
         if result.points != result.max:
             raise Refusal(

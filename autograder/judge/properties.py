@@ -1,58 +1,12 @@
-"""How the course declares its graded properties, and how the engine finds them."""
+"""Find the course's graded tests, and its catalogue of mistakes."""
 
+import tomllib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
-import hypothesis
-import pytest
-from hypothesis.internal.conjecture import providers
-
-from ..model.course import PROPERTIES, import_course, load_course
+from ..checks.grading import Grading
+from ..model.course import PACKAGE, PROPERTIES, SOLUTION, import_course
 from .key import Property
-
-# Hypothesis would mix in constants from whichever modules are imported, and so draw other
-# examples under pytest than under `autograder grade`.
-providers._get_local_constants = providers.Constants
-
-
-@dataclass(frozen=True)
-class Grading:
-    exercises: tuple[str, ...]
-    weight: float
-    mistake: str | None
-    telling: bool
-
-
-def graded(
-    *exercises: str,
-    weight: float = 1,
-    draws: int = 2,
-    mistake: str | None = None,
-    telling: bool = False,
-) -> Callable[[Any], Any]:
-    """Make a Hypothesis test of `student` and `reference` count for each of `exercises`.
-
-    It earns `weight` shares of the exercise's points, on its explicit examples and `draws` drawn
-    ones. `mistake` is what failing it shows, once the properties above it have passed. Known
-    mistakes, signs, factors and offsets are recognised on the calls of `telling` properties.
-    """
-
-    def decorate(test: Any) -> Any:
-        test = hypothesis.settings(
-            max_examples=draws,
-            deadline=None,
-            database=None,
-            derandomize=False,
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            # Shrinking would repeat a time-out; examples are written simplest first instead.
-            phases=[hypothesis.Phase.explicit, hypothesis.Phase.generate],
-        )(hypothesis.seed(load_course().seed)(test))
-        test.grading = Grading(exercises, weight, mistake, telling)
-        return pytest.mark.parametrize("exercise", exercises)(test)
-
-    return decorate
 
 
 def graded_tests() -> Iterator[tuple[str, Any]]:
@@ -63,22 +17,17 @@ def graded_tests() -> Iterator[tuple[str, Any]]:
                 yield path.stem, test
 
 
-def draw_examples(test: Any, seed: int) -> list[dict[str, Any]]:
-    """The examples that Hypothesis gives `test` from `seed`, without running it."""
-    examples = []
-
-    def note(student: None, reference: None, **example: Any) -> None:
-        examples.append(example)
-
-    body, test.hypothesis.inner_test = test.hypothesis.inner_test, note
-    try:
-        hypothesis.seed(seed)(test)(student=None, reference=None)
-    finally:
-        test.hypothesis.inner_test = body
-        hypothesis.seed(load_course().seed)(test)
-    return examples
-
-
 def body_of(checked: Property) -> Callable[..., None]:
     module = import_course(f"tests.exercises.{checked.module}")
     return getattr(module, checked.name).hypothesis.inner_test
+
+
+def read_messages() -> dict[str, Any]:
+    """The course's entries come first, since the first `error` pattern that matches wins."""
+    messages: dict[str, Any] = {}
+    for path in [*sorted(SOLUTION.glob("mistakes/*.toml")), PACKAGE / "model/words/mistakes.toml"]:
+        for section, entries in tomllib.loads(path.read_text(encoding="utf-8-sig")).items():
+            for name, entry in entries.items():  # the course may amend one of the engine's
+                merged = messages.setdefault(section, {})
+                merged[name] = entry | merged.get(name, {})
+    return messages

@@ -1,55 +1,68 @@
 """Cut from the reference just what replaces some exercises, and nothing of any later one."""
 
 import ast
-import copy
 from functools import cache
 
 from ..model.course import SOLUTION, load_course
+from ..read.mentions import reach
 from ..sandbox import wire
 
 
-@cache
-def stand_in_request(replaced: frozenset[str]) -> bytes:
+def stand_in_request(replaced: dict[str, list[str]]) -> bytes:
+    """`replaced` has, for each exercise, the student's helpers of which it is another name."""
     exercises = load_course().exercises
-    shared, answers = _split_reference()
-    order = list(exercises)
-    needed = set(replaced)
-    for name in reversed(order):  # an answer calls earlier ones only, so one pass finds them all
-        if name in needed:
-            called = {node.id for node in ast.walk(answers[name]) if isinstance(node, ast.Name)}
-            needed |= called & set(order[: order.index(name)])
-    source = ast.unparse(ast.Module(shared + [answers[n] for n in order if n in needed], []))
-    replaces = [(exercises[name].method_of, name) for name in order if name in replaced]
-    return wire.encode(["stand_in", {"source": source, "replaces": replaces, "exercises": order}])
+    source = _cut(frozenset(replaced))
+    replaces = [(e.method_of, n, replaced[n]) for n, e in exercises.items() if n in replaced]
+    terms = {"source": source, "replaces": replaces, "exercises": list(exercises)}
+    return wire.encode(["stand_in", terms])
+
+
+@cache
+def _cut(replaced: frozenset[str]) -> str:
+    shared, functions = _split_reference()
+
+    def calls(name: str) -> set[str]:
+        nodes = ast.walk(functions[name])
+        return {node.id for node in nodes if isinstance(node, ast.Name)} & functions.keys()
+
+    needed = reach(replaced, calls)
+    return ast.unparse(ast.Module(shared + [f for n, f in functions.items() if n in needed], []))
 
 
 @cache
 def _split_reference() -> tuple[list[ast.stmt], dict[str, ast.stmt]]:
-    """What the handout gives anyway, and each answer as a plain function."""
-    answers: dict[str, ast.stmt] = {}
+    """What the handout gives anyway, and every function and answered method as a function."""
+    functions: dict[str, ast.stmt] = {}
+    shared: list[ast.stmt] = []
+    text = (SOLUTION / "reference.py").read_text(encoding="utf-8-sig")
+    graded = {exercise.method_of for exercise in load_course().exercises.values()}
+    for node in ast.parse(text).body:
+        if isinstance(node, ast.ClassDef) and node.name in graded:
+            answers = [m for m in node.body if "BEGIN SOLUTION" in _lines(text, m)]
+            node.body = [member for member in node.body if member not in answers] or [ast.Pass()]
+            names = {getattr(method, "name", "") for method in answers}
+            functions |= {getattr(m, "name", ""): _CallOwnMethods(names).visit(m) for m in answers}
+            shared.append(node)
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            functions[node.name] = node
+        else:
+            shared.append(node)
+    return shared, functions
 
-    def without_answers(body: list[ast.stmt]) -> list[ast.stmt]:
-        kept = []
-        for node in body:
-            if isinstance(node, ast.FunctionDef) and node.name in load_course().exercises:
-                answers[node.name] = _CallOwnMethods().visit(node)
-                continue
-            if isinstance(node, ast.ClassDef):
-                node = copy.copy(node)
-                node.body = without_answers(node.body)
-            kept.append(node)
-        return kept
 
-    tree = ast.parse((SOLUTION / "reference.py").read_text(encoding="utf-8"))
-    return without_answers(tree.body), answers
+def _lines(text: str, node: ast.stmt) -> str:
+    return "\n".join(text.splitlines()[node.lineno : node.end_lineno])
 
 
 class _CallOwnMethods(ast.NodeTransformer):
     """`self.method(x)` becomes `method(self, x)`, so a stand-in never calls the student's."""
 
+    def __init__(self, methods: set[str]) -> None:
+        self.methods = methods
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         match node.func:
-            case ast.Attribute(ast.Name("self") as this, name) if name in load_course().exercises:
+            case ast.Attribute(ast.Name("self") as this, name) if name in self.methods:
                 return ast.Call(ast.Name(name, ast.Load()), [this, *node.args], node.keywords)
         return node

@@ -1,60 +1,63 @@
 """Run one exercise's properties on an answer."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..checks.failures import Failure
+from ..checks.failures import Failure, Runaway
 from ..checks.subject import Ask, Subject
-from ..model.course import Exercise
-from ..model.display import as_text
-from ..model.results import ExerciseResult
-from .diagnosis import name_mistake
-from .explain import explain
-from .key import Bodies, Key
+from .diagnosis import Finding, find_mistakes
+from .key import Bodies, Key, Property
 
 
 @dataclass
 class Verdict:
-    share: float  # of the exercise's points
+    share: float  # of the properties' weight, that passed
     properties: dict[str, bool]
-    failure: Failure | None = None  # the first, with its mistake named if it can be
+    findings: list[Finding] = field(default_factory=list)  # the separate mistakes
+    failed: list[Property] = field(default_factory=list)  # even those that cost nothing
+    carried: list[str] = field(default_factory=list)  # earlier exercises taken as right
 
     @property
     def mistake(self) -> str | None:
-        return self.failure.mistake if self.failure else None
+        return self.findings[0].mistake if self.findings else None
 
-    def result(
-        self, exercise: Exercise, key: Key, language: str, carried: Sequence[str] = ()
-    ) -> ExerciseResult:
-        # Rounded down, so that a failed property always shows.
-        points = math.floor(self.share * exercise.points * 100 + 1e-6) / 100
-        diagnosis = explain(self.failure, key, withhold=bool(carried)) if self.failure else None
-        result = ExerciseResult(
-            points, exercise.points, self.mistake, "", diagnosis, list(carried), self.properties
-        )
-        result.message = as_text(result, language)
-        return result
+    @property
+    def fails_ordinary(self) -> bool:
+        return any(checked.ordinary for checked in self.failed)
+
+    @property
+    def ran_away(self) -> bool:
+        return any(isinstance(finding.failure, Runaway) for finding in self.findings)
+
+    def fails_like(self, other: "Verdict") -> bool:
+        one, two = ([(f.mistake, str(f.failure)) for f in v.findings] for v in (self, other))
+        return one == two and self.properties == other.properties
 
 
 def judge_exercise(name: str, ask: Ask, key: Key, bodies: Bodies) -> Verdict:
-    sheet = key.sheets[name]
-    student, reference = Subject(name, ask), key.reference(name)
-    passed = {checked.name: False for checked in sheet.properties}
-    first, presumed = None, None
+    student = Subject(name, ask)
+    tried = [checked for checked in key.sheets[name].properties if not checked.follows]
+    failures = [(p, f) for p in tried if (f := first_failure(student, [p], key, bodies))]
+    failed = [checked for checked, _ in failures]
+    passed = {checked.name: all(checked is not other for other in failed) for checked in tried}
+    earned = sum(checked.weight for checked in tried if passed[checked.name])
+    costly = [(checked, failure) for checked, failure in failures if checked.weight]
     with np.errstate(all="ignore"):
-        for checked in sheet.properties:
+        findings = find_mistakes(costly, student, key, passes_some=earned > 0)
+    return Verdict(earned / sum(checked.weight for checked in tried), passed, findings, failed)
+
+
+def first_failure(
+    student: Subject, properties: Iterable[Property], key: Key, bodies: Bodies
+) -> Failure | None:
+    for checked in properties:
+        for example, calls in zip(checked.examples, checked.calls, strict=True):
             try:
-                for example in checked.examples:
-                    bodies(checked)(student, reference, **example)
-                passed[checked.name] = True
+                with np.errstate(all="ignore"):
+                    bodies(checked)(student, key.reference(student.exercise, calls), **example)
             except Failure as failure:
                 failure.inputs = failure.inputs or student.last_inputs
-                if first is None or failure is student.lost:
-                    first, presumed = failure, checked.mistake
-        if first:
-            first.mistake = name_mistake(first, presumed, student, key)
-    earned = sum(checked.weight for checked in sheet.properties if passed[checked.name])
-    return Verdict(earned / sum(checked.weight for checked in sheet.properties), passed, first)
+                return failure
+    return None

@@ -1,74 +1,69 @@
-"""A diagnosis as text or HTML, the same in feedback, formgrader, Gradescope and the self-check."""
+"""An exercise's verdict as text or HTML: the same in feedback, Gradescope and the self-check."""
 
 import math
 from html import escape
 from typing import Any
 
 from .results import Diagnosis, ExerciseResult
+from .words import words
 
-LABELS = {
-    "fr": {
-        "where": "Endroit",
-        "about": "Vérification",
-        "input": "Entrée",
-        "expected": "Attendu",
-        "got": "Obtenu",
-        "hint": "Indice",
-        "colon": " :",
-        "right": "Juste.",
-        "carried": "Une erreur ne coûte qu’une fois : noté comme si vous aviez réussi {}.",
-    },
-    "en": {
-        "where": "Where",
-        "about": "Checked",
-        "input": "Input",
-        "expected": "Expected",
-        "got": "Yours",
-        "hint": "Hint",
-        "colon": ":",
-        "right": "Right.",
-        "carried": "One mistake costs once: graded as if you had got {} right.",
-    },
-}
-CODE_FIELDS = ("input", "expected", "got")
+CODE_FIELDS = ("input", "expected", "got", "before", "after")
 EXPECTED_COLOUR, GOT_COLOUR = "#2b7bba", "#d95f02"
 
 
 def as_text(result: ExerciseResult, language: str) -> str:
-    labels = LABELS[language]
-    fields = _fields(result.diagnosis, language)
-    lines = [f"{labels[key]}{labels['colon']} {text}" for key, text in fields.items()]
-    return "\n".join([*_headlines(result, language), *lines])
+    labels, lines = words("verdict", language), []
+    for headline, diagnosis in _headlines(result, language):
+        fields = _fields(diagnosis, language)
+        lines += [headline, *(f"{labels[k]}{labels['colon']} {v}" for k, v in fields.items())]
+    return "\n".join(lines)
 
 
 def as_html(result: ExerciseResult, language: str) -> str:
-    labels = LABELS[language]
-    parts = [f"<p>{escape(line)}</p>" for line in _headlines(result, language)]
-    for key, text in _fields(result.diagnosis, language).items():
-        body = escape(text)
-        if key in CODE_FIELDS:
-            body = f'<code style="white-space:pre-wrap;overflow-wrap:anywhere">{body}</code>'
-        parts.append(f"<div><b>{labels[key]}{labels['colon']}</b> {body}</div>")
-    if result.diagnosis and result.diagnosis.picture:
-        parts.append(_svg(result.diagnosis.picture, labels))
+    labels, parts = words("verdict", language), []
+    for headline, diagnosis in _headlines(result, language):
+        parts.append(f"<p>{escape(headline)}</p>")
+        for key, text in _fields(diagnosis, language).items():
+            body = escape(text)
+            if key in CODE_FIELDS:
+                body = f'<code style="white-space:pre-wrap;overflow-wrap:anywhere">{body}</code>'
+            parts.append(f"<div><b>{labels[key]}{labels['colon']}</b> {body}</div>")
+        if diagnosis and diagnosis.picture:
+            parts.append(_svg(diagnosis.picture, labels))
     return "\n".join(parts)
 
 
-def _headlines(result: ExerciseResult, language: str) -> list[str]:
-    labels = LABELS[language]
-    lines = [result.diagnosis.what[language] if result.diagnosis else labels["right"]]
+def _headlines(result: ExerciseResult, language: str) -> list[tuple[str, Diagnosis | None]]:
+    """A line for each mistake, with its cost and its evidence, then the notes on the whole."""
+    labels = words("verdict", language)
+    lines: list[tuple[str, Diagnosis | None]] = []
+    for deduction in result.deductions:
+        points = f"{deduction.points:g}".replace(".", labels["decimal"])
+        cost = f"−{points}" if deduction.points else points
+        cost += f" ({labels[deduction.kind]})" if deduction.kind in labels else ""
+        what = deduction.diagnosis.what[language] if deduction.diagnosis else ""
+        lines.append((f"{cost}{labels['colon']} {what}", deduction.diagnosis))
+    if result.diagnosis and not lines:  # a result of format 1
+        lines.append((result.diagnosis.what[language], result.diagnosis))
+    if result.held or not lines:
+        lines.append((labels["held" if result.held else "right"], None))
     if result.carried:
-        lines.append(labels["carried"].format(", ".join(result.carried)))
+        lines.append((labels["carried"].format(", ".join(result.carried)), None))
     return lines
 
 
 def _fields(diagnosis: Diagnosis | None, language: str) -> dict[str, str]:
     if diagnosis is None:
         return {}
+    edit = diagnosis.edit
     fields = {
         "where": diagnosis.where.get(language),
+        "before": edit and edit.before,
+        "after": edit and (edit.after or words("verdict", language)["removed"]),
         "about": diagnosis.about.get(language),
-        **{key: getattr(diagnosis, key) for key in CODE_FIELDS},
+        "input": diagnosis.input,
+        "expected": diagnosis.expected,
+        "got": diagnosis.got,
         "hint": diagnosis.hint.get(language),
     }
     return {key: text for key, text in fields.items() if text}

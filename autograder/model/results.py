@@ -13,6 +13,19 @@ OK = "ok"
 GRADER_FAULT = "grader_fault"
 SUBMISSION = "the submission"  # its entry in `Result.fingerprints`
 
+# The kinds of mistake, which set their prices.
+DETAIL, SLIP, MISSED_POINT, NOTHING = "detail", "slip", "missed_point", "nothing"
+
+
+@dataclass
+class Edit:
+    """A small change to the student's own code that makes the answer right."""
+
+    cell: int | None
+    line: int
+    before: str
+    after: str
+
 
 @dataclass
 class Diagnosis:
@@ -27,6 +40,7 @@ class Diagnosis:
     expected: str = ""
     got: str = ""
     picture: dict[str, Any] | None = None  # `label`, then `x`, `expected` and `got` as lists
+    edit: Edit | None = None
 
 
 @dataclass
@@ -36,6 +50,8 @@ class Deduction:
     mistake: str | None
     points: float
     diagnosis: Diagnosis | None = None
+    kind: str | None = None  # None if nothing proves one: the properties passed then decide
+    passed: float = 0  # their share
 
 
 @dataclass
@@ -77,6 +93,7 @@ class Result:
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     written: dict[str, WrittenAnswer] = field(default_factory=dict)
     authors: list[str] = field(default_factory=list)  # as typed in the notebook's cell for names
+    numbering: list[str] = field(default_factory=list)  # the questions, as its handout had them
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, ensure_ascii=False, indent=1)
@@ -96,4 +113,7 @@ class Result:
 
 
 def _diagnosed(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {"diagnosis": fields["diagnosis"] and Diagnosis(**fields["diagnosis"])}
+    if not (found := fields["diagnosis"]):
+        return fields
+    edit = found.get("edit")
+    return fields | {"diagnosis": Diagnosis(**found | {"edit": edit and Edit(**edit)})}

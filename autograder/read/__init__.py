@@ -3,11 +3,11 @@
 names, files, documents     a folder becomes documents made of cells (with exports, pictures)
 released, handout, origin   the handouts that were built, and the one that each file came from
 lines, recovery, pieces     a cell becomes statements that compile
-effects, winners, slicing   of those, the ones that the exercises need, in order: a Program
+mentions, answers, repairs  what those statements mean, and the steps to run: a Program
 choice, zeros               the file to grade, and whether a zero can be final
 findings, written           the written answers (with labels, asides, authors)
 
-This package ships to students in the self-check, so it uses the standard library only.
+This package ships to students in the self-check, so it uses only the standard library and IPython.
 """
 
 from collections.abc import Mapping, Sequence
@@ -21,15 +21,13 @@ from .choice import Candidate, explain_choice, rank
 from .files import Files, read_files
 from .names import is_checkpoint, is_named_as_code
 from .origin import Origin, find_origins
-from .program import Program, Statement, SyntaxProblem, program_from_cells
+from .program import Program, program_from_cells
 from .released import released_handouts
 from .written import read_written
 from .zeros import may_hold_code, refuse_if_work_may_be_elsewhere
 
 __all__ = [
     "Program",
-    "Statement",
-    "SyntaxProblem",
     "Work",
     "load",
     "program_from_cells",
@@ -83,7 +81,7 @@ def load(
         written.authors,
         origins[[*answering, chosen.name][0]].handout.questions,
     )
-    explain_choice(candidates, files, work.repairs, work.attention)
+    explain_choice(candidates, work.repairs, work.attention)
     _doubt_zeros(work, course, candidates, files)
     _doubt_what_was_not_asked(work, course, origins[chosen.name])
     work.repairs += chosen.program.repairs + written.repairs

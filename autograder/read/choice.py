@@ -42,7 +42,7 @@ class Candidate:
         return (
             bool(self.answers),
             not is_checkpoint(self.name),
-            len(self.answers.keys() - self.program.syntax_errors.keys()),
+            len(self.answers.keys() - self.program.syntax_errors),
             not _SUPERSEDED.search(name),
             bool(_FINAL.search(stem)),
             suffix(name) in CODE_SUFFIXES,
@@ -61,7 +61,7 @@ def rank(files: Files, course: Course, origins: dict[str, Origin]) -> list[Candi
 
 
 def explain_choice(
-    candidates: list[Candidate], files: Files, repairs: list[str], attention: list[str]
+    candidates: list[Candidate], repairs: list[str], attention: list[str]
 ) -> None:
     chosen, *others = candidates
     for other in others:
@@ -76,17 +76,6 @@ def explain_choice(
             repairs.append(f"Graded {chosen.name}; {other.name} adds nothing to its code.")
     if is_checkpoint(chosen.name):
         attention.append(f"Graded the automatic copy {chosen.name}: no other file has answers.")
-    imported = {
-        name
-        for statement in chosen.program.statements
-        for name in re.findall(r"\A(?:from|import) \.*(\w+)", statement.source)
-    }
-    attention += [
-        f"{chosen.name} imports {document.name}, but only one file is graded."
-        for document in files.documents
-        if PurePosixPath(document.name).name in {f"{name}.py" for name in imported}
-        and document is not chosen.document
-    ]
 
 
 def _candidates(files: Files, course: Course, origins: dict[str, Origin]) -> list[Candidate]:
@@ -112,6 +101,7 @@ def _candidates(files: Files, course: Course, origins: dict[str, Origin]) -> lis
     for document in documents:
         handout = origins[document.name].handout
         program = Program(_within_limits(_code_cells(document, handout), document), course, handout)
+        program.modules = _modules_beside(document, files)
         answers = {
             e: " ".join(program.code(e).split()) for e in course.exercises if program.answered(e)
         }
@@ -119,10 +109,16 @@ def _candidates(files: Files, course: Course, origins: dict[str, Origin]) -> lis
     return candidates
 
 
+def _modules_beside(document: Document, files: Files) -> dict[str, str]:
+    folder = PurePosixPath(document.name).parent
+    scripts = {PurePosixPath(d.name): d.text for d in files.documents if d.form == "script"}
+    return {p.name: text for p, text in scripts.items() if p.suffix == ".py" and p.parent == folder}
+
+
 def _within_limits(cells: list[CodeCell], document: Document) -> list[CodeCell]:
     if sum(cell.source.count("\n") + cell.source.count(";") for cell in cells) > MAX_LINES:
         raise Unreadable("too_large", f"{document.name} has over {MAX_LINES} lines of code.")
-    if sum(len(pieces_of(cell.source).pieces) for cell in cells) > MAX_STATEMENTS:
+    if sum(len(pieces_of(cell.source)) for cell in cells) > MAX_STATEMENTS:
         raise Unreadable("too_large", f"{document.name} has over {MAX_STATEMENTS} statements.")
     return cells
 

@@ -4,7 +4,12 @@ import re
 from itertools import groupby
 
 from .documents import Cell
-from .lines import FOREIGN_MAGICS, PYTHON_MAGICS
+
+PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "memit", "debug")
+FOREIGN_MAGICS = (
+    *("bash", "sh", "shell", "script", "cmd", "html", "HTML", "javascript", "js"),
+    *("latex", "markdown", "svg", "perl", "ruby", "sql", "R"),
+)
 
 _CELL_MARK = re.compile(r"# ?(?:%%(?: |$)|In ?\[[\d ]*\]:)")
 _COLAB_NOTE = "# Commented out IPython magic"

@@ -113,11 +113,11 @@ class Handout:
     @cached_property
     def imports(self) -> dict[str, Piece]:
         """By the name that they bind."""
-        return {name: p for p in self._pieces if p.is_import for name in p.facts.now.binds}
+        return {name: p for p in self._pieces if p.is_import for name in p.names.binds}
 
     @cached_property
     def _pieces(self) -> list[Piece]:
-        return [piece for source in self.code_cells for piece in pieces_of(source).pieces]
+        return [piece for source in self.code_cells for piece in pieces_of(source)]
 
     @cached_property
     def _lines(self) -> set[str]:

@@ -1,29 +1,17 @@
-"""Source that does not parse, as lines: where its statements end, and IPython's magics."""
+"""Source that does not parse, as lines: how they are indented, and where statements end."""
 
 import re
-
-PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "memit", "debug")
-FOREIGN_MAGICS = (
-    *("bash", "sh", "shell", "script", "cmd", "html", "HTML", "javascript", "js"),
-    *("latex", "markdown", "svg", "perl", "ruby", "sql", "R"),
-)
 
 # Quantifiers are possessive where a very long line would otherwise take quadratic time.
 # On a group they are wrong before Python 3.11.5, so an atomic group stands there instead.
 _TOKEN = re.compile(r"""#.*|\"\"\"|\'\'\'|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|[][(){}]|\\$""")
 _DEFINITION = re.compile(r"\s*(?:def|class) \w")
-_TIMED = re.compile(
-    r"(\s*+(?:[\w, ]++= ?)?)%(?:time|timeit|prun|memit)(?: -[nrp] ?\d+| -\w)* +(.*)"
-)
-_MAGIC = re.compile(
-    r"\s*+(?:(?:[\w,. ]++= ?)?(?:%+[A-Za-z]|!(?!=))|\?|[\w.]++\?++\s*$"
-    r"|(?:pip3?|conda|cd|ls|cat|mkdir|matplotlib|load_ext|autoreload) +[-\w/~])"
-)
 _F_STRING = re.compile(r"""\bf(["'])((?>(?:(?!\1)[^{]|\{[^{}]{1,200}\}){1,200}))\1""")
 
 
 def indentation(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
+    """As it looks: a pasted no-break space is an error, but in the block where it seems to be."""
+    return line[: len(line) - len(line.lstrip(" \t\xa0\u202f\u2002\u2003\u3000"))]
 
 
 def depth(line: str) -> int:
@@ -40,18 +28,11 @@ def dedent(lines: list[str]) -> list[str]:
     return [line.removeprefix(margin) for line in lines]
 
 
-def without_magic(line: str) -> str:
-    """The Python to run for a line that starts a statement."""
-    if timed := _TIMED.fullmatch(line):
-        return timed[1] + timed[2]
-    return indentation(line) + "pass" if _MAGIC.match(line) else line
-
-
 def logical_end(lines: list[str], start: int) -> int:
     """The line after those that brackets, quotes or backslashes join to lines[start]."""
     brackets, quotes = 0, ""
     for number in range(start, len(lines)):
-        line = without_magic(lines[number]) if number == start else lines[number]
+        line = lines[number]
         if number > start and not quotes and _DEFINITION.match(line):
             return number  # a bracket was left open
         position, continued = 0, False

@@ -2,60 +2,47 @@
 
 import ast
 import re
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
 
 from .documents import clean
-from .effects import Facts, Function, facts_of
-from .lines import FOREIGN_MAGICS, PYTHON_MAGICS, dedent, is_blank, without_magic
+from .lines import dedent
+from .mentions import Function, Names, names_in
 from .recovery import TOO_DEEP, Block, parse, recover
 
-_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_MAIN = re.compile(r"__name__ == '__main__'|'__main__' == __name__")
+RUNS_ITS_BODY = ("time", "capture", "prun", "debug")  # the cell magics whose definitions last
+MOST_TRANSLATION = 2_000_000  # IPython reads a cell again for each magic: characters × magics
+
+_MAIN_GUARD = re.compile(r"if +(?:__name__ *== *.__main__.|.__main__. *== *__name__) *:")
+_IPYTHON_SIGN = re.compile(r"^\s*+(?:[%!?]|>>>|In \[)|= *[%!]|\?$", re.MULTILINE)
 
 
 class Rank(IntEnum):
-    """Of several definitions of a name, the last of the highest rank wins."""
+    """When repairing, the last definition of the highest rank wins."""
 
     STUB = 0
     BROKEN = 1
-    ASIDE = 2  # would not run on import: in a text cell, under %%writefile, ...
+    ASIDE = 2  # "Run all" would not keep it: in a text cell, under %%writefile, ...
     ANSWER = 3
-
-
-@dataclass(frozen=True)
-class Method:
-    rank: Rank
-    text: str
-    mentions: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    source: str
+    source: str  # what to run
     line: int
-    facts: Facts
-    kind: type[ast.stmt]
+    names: Names
     text: str  # as the student wrote it
     rank: Rank = Rank.ANSWER
     cell: int | None = None
     name: str = ""  # of a function or class
-    methods: dict[str, Method] = field(default_factory=dict)
+    methods: dict[str, "Piece"] = field(default_factory=dict)
     errors: tuple[tuple[str, str, int], ...] = ()  # function or "", message, line
-    is_data: bool = False  # what it assigns is plainly not a function
+    is_import: bool = False
     indented: bool = False
-
-    @property
-    def is_import(self) -> bool:
-        return self.kind in (ast.Import, ast.ImportFrom)
-
-    @property
-    def reads(self) -> set[str]:
-        return self.facts.now.reads | self.facts.later.reads
+    alias_of: str = ""  # the function that it merely gives another name
 
     @property
     def place(self) -> str:
@@ -66,56 +53,46 @@ def place(cell: int | None, line: int) -> str:
     return f"cell {cell}, line {line}" if cell else f"line {line}"
 
 
-class Parsed(NamedTuple):
-    pieces: tuple[Piece, ...]
-    magics: tuple[int, ...]  # the lines that hold a magic or a shell command
-
-
 def is_program(cell: str) -> bool:
     """Whether a cell is Python rather than prose or comments."""
-    pieces = pieces_of(cell).pieces
+    pieces = [p for p in pieces_of(cell) if p.name or "get_ipython" not in p.names.calls]
     broken = sum(bool(piece.errors) for piece in pieces)
     return any(p.name or p.is_import for p in pieces) or len(pieces) > 2 * broken
 
 
-@lru_cache(maxsize=256)  # the given cells are the same for the whole class
-def pieces_of(cell: str) -> Parsed:
+@lru_cache(maxsize=512)  # the given cells are the same for the whole class
+def pieces_of(cell: str) -> tuple[Piece, ...]:
     # An accent that was not UTF-8 must leave a valid name.
-    lines = clean(cell).replace("\ufffd", "ǝ").split("\n")
-    tree = parse("\n".join(lines))
+    source = clean(cell).replace("\ufffd", "ǝ")
+    tree = parse(source)
+    if isinstance(tree, SyntaxError) and _IPYTHON_SIGN.search(source):
+        tree = parse(source := _as_python(source))
     if isinstance(tree, ast.Module):
-        return Parsed(tuple(_split(tree.body, lines, 0)), ())
-    first = next((n for n, line in enumerate(lines) if not is_blank(line)), 0)
-    if magic := _CELL_MAGIC.match(lines[first]):
-        if magic[1] in FOREIGN_MAGICS:
-            return Parsed((), (first + 1,))
-        if magic[1] not in PYTHON_MAGICS:  # such as %%writefile
-            inside, _ = pieces_of("\n".join(map(without_magic, lines)))
-            return Parsed(tuple(map(aside, inside)), (first + 1,))
+        return tuple(_split(tree.body, source.split("\n"), 0))
     pieces: list[Piece] = []
-    magics: list[int] = []
     in_broken_block = False
-    for block in recover(lines):
+    for block in recover(source.split("\n")):
         in_broken_block = in_broken_block and block.indented
         found = _from_block(block)
         pieces += map(aside, found) if in_broken_block else found
         in_broken_block = in_broken_block or bool(block.errors and not block.lines)
-        magics += [
-            block.start + n + 1
-            for n, (code, line) in enumerate(zip(block.lines, block.original, strict=False))
-            if code.strip() != line.strip() and code.strip() == without_magic(line).strip()
-        ]
-    return Parsed(tuple(pieces), tuple(magics))
+    return tuple(pieces)
 
 
 def aside(piece: Piece) -> Piece:
-    methods = {n: replace(m, rank=min(m.rank, Rank.ASIDE)) for n, m in piece.methods.items()}
+    methods = {name: aside(method) for name, method in piece.methods.items()}
     return replace(piece, rank=min(piece.rank, Rank.ASIDE), methods=methods)
 
 
-def generated(source: str, beside: Piece) -> Piece:
-    """A statement of ours, which is part of a repair."""
-    return Piece(source, beside.line, Facts(), ast.Pass, "", cell=beside.cell)
+def _as_python(source: str) -> str:
+    """Magics and prompts as IPython translates them, on the same lines."""
+    from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
+
+    if len(_IPYTHON_SIGN.findall(source)) * len(source) <= MOST_TRANSLATION:
+        dropped = source.count("\n", 0, len(source) - len(source.lstrip()))
+        with suppress(Exception):  # it is not made for damaged cells
+            return "\n" * dropped + TransformerManager().transform_cell(source)
+    return source
 
 
 def _from_block(block: Block) -> list[Piece]:
@@ -136,40 +113,42 @@ def _from_block(block: Block) -> list[Piece]:
         return [replace(piece, rank=Rank.BROKEN)]
     methods = dict(piece.methods)
     for member in recover(block.original[1:]):
-        if member.errors and member.function in methods:
+        if member.errors and (method := methods.get(member.function)):
             written = "\n".join(dedent(member.original))
-            methods[member.function] = Method(Rank.BROKEN, written, frozenset())
+            methods[member.function] = replace(method, rank=Rank.BROKEN, text=written)
     return [replace(piece, methods=methods)]
 
 
 def _unrunnable(text: str, line: int, message: str) -> Piece:
     """It still claims the name that it would bind, so that a NameError can be traced to it."""
-    facts = Facts()
+    source = f"raise SyntaxError({message!r})"
+    names = names_in(ast.Pass())
     if target := re.match(r"def (\w+)|(\w++) ?(?::[^=]*)?=", text):
-        facts.now.binds.add(target[1] or target[2])
-    source, errors = f"raise SyntaxError({message!r})", (("", message, line),)
-    return Piece(source, line, facts, ast.Raise, text, Rank.BROKEN, errors=errors)
+        names = replace(names, binds=frozenset([target[1] or target[2]]))
+    return Piece(source, line, names, text, Rank.BROKEN, errors=(("", message, line),))
 
 
 def _split(body: list[ast.stmt], lines: list[str], offset: int) -> Iterator[Piece]:
     for node in body:
         start, source = _segment(node, lines)
         line = offset + start + 1
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from _imports(node, line)
-        elif isinstance(node, ast.If) and not node.orelse and _is_main_guard(node):
-            yield from (p if p.name else aside(p) for p in _split(node.body, lines, offset))
-        elif inside := _merely_wrapped(node):
-            yield from _split(inside, lines, offset)
-        elif (code := _exported_magic(node)) is not None:
-            for piece in pieces_of(code).pieces:
-                errors = tuple((name, message, line) for name, message, _ in piece.errors)
-                yield replace(piece, line=line, errors=errors)
-        elif not isinstance(node, ast.Pass | ast.Global):
-            try:
-                yield from _pieces(node, source, line, lines)
-            except RecursionError:
-                yield _unrunnable(source, line, TOO_DEEP)
+        match node:
+            case ast.Import() | ast.ImportFrom():
+                yield from _imports(node, line)
+            case ast.If(orelse=[]) if _MAIN_GUARD.match(source):
+                yield from (p if p.name else aside(p) for p in _split(node.body, lines, offset))
+            case ast.Try(tried, handlers, [], []) if all(
+                isinstance(step, ast.Import | ast.ImportFrom) for step in tried
+            ) and all(isinstance(s, ast.Pass | ast.Expr) for h in handlers for s in h.body):
+                for piece in _split(tried, lines, offset):  # optional, with no fallback
+                    yield replace(piece, names=replace(piece.names, imports=frozenset()))
+            case ast.Pass() | ast.Global() | ast.Expr(ast.Constant()):
+                pass
+            case _:
+                try:
+                    yield from _with_magic(node, _piece(node, lines, offset))
+                except RecursionError:
+                    yield _unrunnable(source, line, TOO_DEEP)
 
 
 def _segment(node: ast.stmt, lines: list[str]) -> tuple[int, str]:
@@ -191,114 +170,83 @@ def _imports(node: ast.Import | ast.ImportFrom, line: int) -> Iterator[Piece]:
     for alias in node.names:
         single: ast.stmt = ast.Import([alias])
         if isinstance(node, ast.ImportFrom):
-            if node.module == "__future__":
-                return
             single = ast.ImportFrom(node.module, [alias], node.level)
         source = ast.unparse(single)
-        yield Piece(source, line, facts_of(single), type(node), source)
+        yield Piece(source, line, names_in(single), source, is_import=True)
 
 
-def _is_main_guard(node: ast.If) -> bool:
-    test = node.test
-    sides = [test.left, *test.comparators] if isinstance(test, ast.Compare) else []
-    simple = sides and all(isinstance(side, ast.Name | ast.Constant) for side in sides)
-    return bool(simple and _MAIN.fullmatch(ast.unparse(test)))
-
-
-def _merely_wrapped(node: ast.stmt) -> list[ast.stmt]:
-    """The body of a block that decides nothing, so that its definitions outlive its experiments."""
+def _with_magic(node: ast.stmt, piece: Piece) -> Iterator[Piece]:
+    """The piece, or the code that it hands to a magic, as IPython and nbconvert write one."""
     match node:
-        case ast.If(ast.Constant(always), body) if always:
-            pass
-        case ast.With(items, body) if not any(item.optional_vars for item in items):
-            pass
-        case ast.Try(body, handlers, [], []) if not any(
-            isinstance(step, ast.Import | ast.ImportFrom) for step in body
-        ) and all(isinstance(step, ast.Expr | ast.Pass) for h in handlers for step in h.body):
-            pass
+        case ast.Expr(ast.Call(ast.Attribute(attr=how), [ast.Constant(str(magic)), *_, last])) if (
+            how in ("run_cell_magic", "run_line_magic")
+            and isinstance(last, ast.Constant)
+            and len(last_text := str(last.value)) < len(piece.source)
+        ):
+            above = piece.line if how == "run_cell_magic" else piece.line - 1
+            # Only the innermost of a pile of magics holds code.
+            inside = [_lowered(p, above) for p in pieces_of(_without_cell_magics(last_text))]
+            if magic in RUNS_ITS_BODY:
+                yield from inside
+            else:
+                yield piece
+                yield from (aside(p) for p in inside if not p.errors)
         case _:
-            return []
-    return body if any(isinstance(step, Function | ast.ClassDef) for step in body) else []
-
-
-def _exported_magic(node: ast.stmt) -> str | None:
-    """The cell or line that nbconvert and IPython's history turn into a call."""
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(attr=how), [ast.Constant(str(magic)), *_, last])):
-            if isinstance(last, ast.Constant) and how == "run_cell_magic":
-                return f"%%{magic}\n{last.value!s}"
-            if isinstance(last, ast.Constant) and how == "run_line_magic":
-                return f"%{magic} {last.value!s}"
-    return None
-
-
-def _pieces(node: ast.stmt, source: str, line: int, lines: list[str]) -> Iterator[Piece]:
-    piece = Piece(source, line, facts_of(node), type(node), source)
-    if isinstance(node, Function):
-        yield replace(piece, name=node.name, rank=_rank(node))
-    elif isinstance(node, ast.ClassDef):
-        yield replace(piece, name=node.name, methods=dict(_methods(node, lines)))
-    elif isinstance(node, ast.Assign | ast.AnnAssign):
-        yield replace(piece, is_data=_is_data(node.value, piece.facts.now.binds))
-    else:
-        yield from _lift_imports(node, piece)
-        if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Constant):
             yield piece
 
 
-def _lift_imports(node: ast.stmt, piece: Piece) -> Iterator[Piece]:
-    """An import in a block neither brings that block's experiment nor fails with its neighbours."""
-    if not isinstance(node, ast.Try) and not piece.facts.now.calls:
-        return
-    imports = [n for n in _statements_in(node) if isinstance(n, ast.Import | ast.ImportFrom)]
-    lifted = [p for n in imports for p in _imports(n, piece.line + n.lineno - node.lineno)]
-    counts = Counter(name for p in lifted for name in p.facts.now.binds)
-    if lifted:
-        counts.update(n.id for n in ast.walk(node) if isinstance(n, ast.Name) and _is_stored(n))
-        counts.update(n.name for n in ast.walk(node) if isinstance(n, Function | ast.ClassDef))
-    for single in lifted:
-        if all(counts[name] == 1 for name in single.facts.now.binds):  # it has no fallback
-            piece.facts.now.binds -= single.facts.now.binds
-            yield single if isinstance(node, ast.Try | ast.With) else aside(single)
+def _without_cell_magics(cell: str) -> str:
+    return re.sub(r"(?m)^[ \t]*%%.*", "", cell)
 
 
-def _is_stored(name: ast.Name) -> bool:
-    return isinstance(name.ctx, ast.Store)
+def _lowered(piece: Piece, lines: int) -> Piece:
+    return replace(
+        piece,
+        line=piece.line + lines,
+        errors=tuple((name, message, line + lines) for name, message, line in piece.errors),
+        methods={name: _lowered(method, lines) for name, method in piece.methods.items()},
+    )
 
 
-def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
-    for part in ("body", "handlers", "orelse", "finalbody"):
-        for child in getattr(node, part, []):
-            if not isinstance(child, Function | ast.ClassDef):
-                yield child
-                yield from _statements_in(child)
+def _piece(node: ast.stmt, lines: list[str], offset: int) -> Piece:
+    start, source = _segment(node, lines)
+    piece = Piece(source, offset + start + 1, names_in(node), source, alias_of=_alias_of(node))
+    if isinstance(node, Function):
+        return replace(piece, name=node.name, rank=_rank(node))
+    if isinstance(node, ast.ClassDef):
+        members = [_piece(member, lines, offset) for member in node.body]
+        methods = {name: member for member in members for name in sorted(member.names.binds)}
+        return replace(piece, name=node.name, methods=methods)
+    return piece
 
 
-def _methods(node: ast.ClassDef, lines: list[str]) -> Iterator[tuple[str, Method]]:
-    for member in node.body:
-        facts = facts_of(member)
-        mentions = frozenset(facts.now.reads | facts.later.reads | facts.words)
-        rank = _rank(member) if isinstance(member, Function) else Rank.ANSWER
-        for name in sorted(facts.now.binds):
-            yield name, Method(rank, _segment(member, lines)[1], mentions)
+def _alias_of(node: ast.stmt) -> str:
+    match node:
+        case ast.Assign([ast.Name()], ast.Name(other) | ast.Call(_, [ast.Name(other)])):
+            return other
+        case ast.FunctionDef(body=[*doc, ast.Return(ast.Call(ast.Name(other), given, []))]):
+            same = [*map(ast.unparse, given)] == [argument.arg for argument in node.args.args]
+            return other if same and len(doc) == bool(ast.get_docstring(node)) else ""
+    return ""
 
 
 def _rank(function: Function) -> Rank:
-    def is_given(statement: ast.stmt) -> bool:
+    """The given `__init__` works, so it beats a broken one, but not the student's own."""
+
+    def is_stub(statement: ast.stmt) -> bool:
         match statement:
             case ast.Pass() | ast.Expr(ast.Constant()):
                 return True
             case ast.Raise(ast.Name(error) | ast.Call(ast.Name(error))):
                 return error == "NotImplementedError"
-            case ast.Assign([ast.Attribute(attr=attribute)], ast.Name(value)):
-                return function.name == "__init__" and attribute == value
         return False
 
-    return Rank.STUB if all(map(is_given, function.body)) else Rank.ANSWER
+    def keeps_argument(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Assign([ast.Attribute(attr=attribute)], ast.Name(value)):
+                return attribute == value
+        return False
 
-
-def _is_data(value: ast.expr | None, targets: set[str]) -> bool:
-    if isinstance(value, ast.Call):
-        return getattr(value.func, "id", "") in {*targets, "int", "float", "list", "len"}
-    plain = ast.Constant | ast.BinOp | ast.UnaryOp | ast.Dict | ast.List | ast.ListComp
-    return len(targets) == 1 and isinstance(value, plain)
+    if function.name == "__init__" and all(map(keeps_argument, function.body)):
+        return Rank.ASIDE
+    return Rank.STUB if all(map(is_stub, function.body)) else Rank.ANSWER

@@ -1,45 +1,42 @@
-"""A student's code, reduced to the statements that the exercises need."""
+"""A student's code as steps to run: cell by cell as written, or repaired."""
 
-import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
 
 from ..model.course import Course
-from .effects import ANY, BUILTINS
+from . import repairs
+from .answers import Answers
 from .handout import Handout
-from .pieces import Piece, aside, pieces_of, place
-from .slicing import Dependencies, reach
-from .winners import (
-    ClassMerger,
-    drop_losers,
-    drop_overwrites,
-    guard_functions,
-    rejoin_methods,
-)
+from .mentions import reach
+from .pieces import Piece, Rank, aside, pieces_of, place
 
-
-@dataclass(frozen=True)
-class Statement:
-    source: str
-    cell: int | None  # from 1; None in a .py file
-    line: int  # where `source` starts in that cell or file
-    binds: frozenset[str] = frozenset()
-
-
-@dataclass(frozen=True)
-class SyntaxProblem:
-    message: str
-    cell: int | None
-    line: int
+MOST_LOOSE_ERRORS = 3  # listed for one cell, of those outside any function
 
 
 @dataclass(frozen=True)
 class CodeCell:
     source: str
-    number: int | None
+    number: int | None  # from 1; None for a .py file
     retyped: bool = False  # found in a text cell
+
+
+@dataclass(frozen=True)
+class Step:
+    """A cell, or one of its statements."""
+
+    source: str
+    cell: int | None
+    line: int  # where `source` starts in that cell or file
+    binds: frozenset[str] = frozenset()
+    is_experiment: bool = False  # it computes, and nothing shows that an answer needs the result
+    rest: tuple["Step", ...] = ()  # what to run of such a cell if there is no time for all of it
+
+    @property
+    def place(self) -> str:
+        return place(self.cell, self.line)
 
 
 def program_from_cells(cells: list[str], course: Course) -> "Program":
@@ -49,216 +46,156 @@ def program_from_cells(cells: list[str], course: Course) -> "Program":
 
 
 class Program:
-    """`statements` are to be run in order, each on its own, whether or not the last one failed."""
+    """`as_written` and `repaired` are each run in order, whether or not the last step failed."""
 
     def __init__(self, cells: list[CodeCell], course: Course, handout: Handout) -> None:
-        self.repairs: list[str] = []
-        self._exercises = course.exercises
-        self._owners = {e.method_of for e in course.exercises.values() if e.method_of}
-        self._roots = {e.method_of or e.name for e in course.exercises.values()}
+        self.modules: dict[str, str] = {}  # the student's other .py files, which it may import
+        self.repairs: list[str] = []  # always listed
+        self.mends: list[str] = []  # listed if the repaired run decides a mark
+        self._by_cell = [(cell, self._read(cell)) for cell in cells]
 
-        pieces = self._read(cells)
-        for owner in sorted(self._owners):
-            pieces = rejoin_methods(pieces, owner, self.repairs)
-        used, functions = self._reachable(pieces)
+        pieces = [piece for _, found in self._by_cell for piece in found]
+        self._written = Answers(pieces, course)
+        for owner in sorted(self._written.owners):
+            pieces = repairs.rejoin_methods(pieces, owner, self.mends)
+        helpers = self._reached(self._written) - self._written.roots
         if any(cell.number for cell in cells):
-            pieces = self._lost_imports(pieces, used, handout) + pieces
-        pieces = self._without_given_overwrites(pieces, used, handout)
-        pieces = drop_overwrites(pieces, functions, self.repairs)
-        pieces = drop_losers(pieces, self._owners, self.repairs)
-        self._pieces = [pieces[index] for index in Dependencies(pieces, self._roots).needed()]
+            pieces = repairs.with_lost_imports(pieces, helpers, handout, self.mends)
+        pieces = repairs.drop_given_overwrites(pieces, helpers, handout, self.mends)
+        pieces = repairs.drop_losers(pieces, self._written.owners, self.mends)
 
-        self._holders: dict[str, Piece] = {}
-        for owner in sorted(self._owners):
-            methods = [e.name for e in course.exercises.values() if e.method_of == owner]
-            merger = ClassMerger(owner, methods, self.repairs)
-            self._pieces = merger.merge(self._pieces)
-            self._holders |= merger.holders
-        self._writers = _by_name(self._pieces)
-
-        self.statements = [
-            Statement(p.source, p.cell, p.line, frozenset(p.facts.now.binds - {ANY}))
-            for p in guard_functions(self._pieces, functions)
-        ]
+        self.answers = Answers(pieces, course)
+        self.answered, self.code = self.answers.answered, self.answers.code
+        self.uses = self.answers.uses
+        self._needed = self._reached(self.answers) | helpers
         self.syntax_errors = {
-            name: SyntaxProblem(message, piece.cell, line)
-            for piece in self._pieces
-            for name, message, line in piece.errors
-            if name and self._holders.get(name, piece) is piece
+            name
+            for name in course.exercises
+            if any(piece.rank is Rank.BROKEN for piece in self.answers.own(name))
         }
-        self._note_choices(cells)
-        self.attention = list(self._near_misses(pieces))
-
-    def answered(self, exercise: str) -> bool:
-        """Whether the answer is plainly written here, be it right, wrong or broken."""
-        found = [piece for piece in self._definitions(exercise) if not piece.is_import]
-        return any(p.methods[exercise].rank if exercise in p.methods else p.rank for p in found)
+        self.attention = list(self.answers.near_misses())
+        self._note_choices()
 
     def started(self, exercise: str) -> bool:
-        """False if the answer is missing or is an untouched stub."""
-        found = self._definitions(exercise)
-        if self.answered(exercise) or any(piece.is_import for piece in found):
-            return True
-        # Code that makes names as it runs gets the benefit of the doubt.
-        owner = self._exercises[exercise].method_of or ""
-        opaque = [p for p in self._writers[ANY] if not p.is_import]
-        opaque += [p for p in self._writers[owner] if ANY in p.facts.attached]
-        is_made = any(owner in p.facts.now.binds and not p.name for p in self._writers[owner])
-        return is_made or any(exercise in p.facts.words or not found for p in opaque)
+        """Here, or perhaps in a module of the student's own that is imported whole."""
+        starred = {n for p in self.answers.pieces if "*" in p.names.binds for n in p.names.imports}
+        texts = [self.modules.get(f"{name}.py", "") for name in starred]
+        return self.answers.started(exercise) or any(exercise in text for text in texts)
 
-    def code(self, exercise: str) -> str:
-        """The winning definition as the student wrote it, after its helpers. "" if absent."""
-        found = self._definitions(exercise)
-        if not found:
+    @cached_property
+    def as_written(self) -> list[Step]:
+        """What "Restart and run all" runs."""
+        steps = []
+        for cell, pieces in self._by_cell:
+            if not cell.retyped and cell.source.strip():
+                parts = [self._step(piece) for piece in pieces]
+                rest = [s for s, p in zip(parts, pieces, strict=True) if self._is_kept(p)]
+                binds = frozenset().union(*(part.binds for part in parts))
+                steps.append(Step(cell.source, cell.number, 1, binds, rest != parts, tuple(rest)))
+        return steps
+
+    @cached_property
+    def repaired(self) -> list[Step]:
+        lazy_annotations = Step("from __future__ import annotations", None, 1)
+        return [lazy_annotations, *map(self._step, self.answers.pieces)]
+
+    @cached_property
+    def keeping(self) -> dict[str, Any]:
+        """What the worker's Keeper must know in a repaired run."""
+        called = set().union(*(piece.names.calls for piece in self._parts()))
+        ranks = [
+            [piece.cell or 0, piece.line, name, int(method.rank)]
+            for piece in self.answers.pieces
+            for name, method in (piece.methods or {piece.name: piece}).items()
+            if name and method.rank < Rank.ANSWER
+        ]
+        functions = sorted(called | self.answers.roots)
+        return {"functions": functions, "owners": sorted(self.answers.owners), "ranks": ranks}
+
+    @cached_property
+    def is_untidy(self) -> bool:
+        """Whether a repaired run could differ from a run as written in which no cell fails."""
+        pieces = self._written.pieces
+        counts = Counter(name for p in pieces if not p.is_import for name in p.names.binds)
+        data = {n for p in pieces if not p.name and not p.is_import for n in p.names.binds}
+        return bool(
+            self.mends
+            or any(counts[name] > 1 or name in data for name in self.keeping["functions"])
+            or any(p.is_import and not p.names.imports for p in pieces)  # one inside a `try`
+            or any(p.rank is Rank.ASIDE or p.names.attaches & self.answers.methods for p in pieces)
+        )
+
+    def prying(self, exercise: str) -> str:
+        """Where the code behind this exercise's result goes after the grader, if it does."""
+        if self._prying_module:
+            return self._prying_module
+        if not (found := [piece for piece in self._written.pieces if piece.names.pries]):
             return ""
-        winner = self._holders.get(exercise) or next(
-            (p for p in reversed(found) if p.name == exercise or exercise in p.methods), found[-1]
-        )
-        method = winner.methods.get(exercise)
-        others = self._exercises.keys() - {exercise} | self._owners
-        names = reach(
-            (method.mentions if method else winner.reads) - others,
-            lambda name: self._mentions(name, attributes=False) - others,
-        )
-        helpers = {self._winner(name) for name in names}
-        helpers |= {p for name in names for p in self._writers[name] if p.name != name}
-        shown = helpers | (set() if method else {winner, *(p for p in found if p.name != exercise)})
-        texts = [p.text for p in self._pieces if p in shown and p.text and not p.is_import]
-        if method:
-            members = winner.methods.items()
-            texts += [m.text for n, m in members if n in names - {exercise} and m.rank]
-            texts.append(method.text)
-        return "\n\n".join(texts)
+        at_load = set().union(*(p.names.reads for p in self._written.pieces if p.names.computes))
+        reached = reach(at_load - self.answers.roots, self._reads_of)
+        for name in {exercise} | self.uses(exercise):
+            for piece in self.answers.parts(name):
+                reached |= piece.names.reads | piece.names.binds
+        for piece in found:
+            members = [m for m in piece.methods.values() if m.names.pries] or [piece]
+            if not piece.name or {piece.name, *(m.name for m in members)} & reached:
+                return piece.place
+        return ""
 
-    def uses(self, exercise: str) -> set[str]:
-        """The other exercises that this one may reach, whether or not they were answered."""
-        names = reach([exercise], lambda name: self._mentions(name, attributes=True))
-        return (set(self._exercises) if ANY in names else names & self._exercises.keys()) - {
-            exercise
-        }
+    @cached_property
+    def _prying_module(self) -> str:
+        written = "\n".join(cell.source for cell, _ in self._by_cell)
+        used = reach([""], lambda name: self._modules_named_in(self.modules.get(name, written)))
+        pries = (n for n in sorted(used - {""}) for p in pieces_of(self.modules[n]) if p.names.pries)
+        return next(pries, "")
 
-    def _mentions(self, name: str, attributes: bool) -> set[str]:
-        found: set[str] = set()
-        for piece in self._pieces:
-            if name in piece.methods:
-                found |= piece.methods[name].mentions
-                found |= {member for member in piece.methods if member.startswith("__init")}
-            if attributes and name in piece.facts.attached and not piece.name:
-                found |= piece.reads | piece.facts.words
-        for piece in self._writers[name]:
-            if piece.name not in self._owners:
-                found |= piece.reads | (piece.facts.words if attributes else set())
+    def _modules_named_in(self, text: str) -> list[str]:
+        return [n for n, own in self.modules.items() if own != text and n[: -len(".py")] in text]
+
+    def _reads_of(self, name: str) -> set[str]:
+        return set().union(*(p.names.reads for p in self._written.definitions.get(name, [])))
+
+    def _parts(self) -> Iterable[Piece]:
+        return (piece for name in self.answers.exercises for piece in self.answers.parts(name))
+
+    @staticmethod
+    def _reached(answers: Answers) -> set[str]:
+        """The global names that the exercises mention, directly or through helpers."""
+        parts = [piece for name in answers.exercises for piece in answers.parts(name)]
+        parts += [piece for name in answers.owners for piece in answers.definitions.get(name, [])]
+        return answers.roots.union(*(piece.names.reads for piece in parts))
+
+    def _is_kept(self, piece: Piece) -> bool:
+        return piece.rank is not Rank.ASIDE and not self._is_experiment(piece)
+
+    def _is_experiment(self, piece: Piece) -> bool:
+        names = piece.names
+        # `best_stage = best_stage(model, X, y)` binds a needed name, but only to try it.
+        binds = names.binds if piece.name else names.binds - names.calls
+        return names.computes and not (binds | names.attaches) & self._needed
+
+    def _step(self, piece: Piece) -> Step:
+        is_experiment = self._is_experiment(piece)
+        return Step(piece.source, piece.cell, piece.line, piece.names.binds, is_experiment)
+
+    def _read(self, cell: CodeCell) -> list[Piece]:
+        found = [replace(piece, cell=cell.number) for piece in pieces_of(cell.source)]
+        if cell.retyped:  # its prose is no syntax error
+            return [aside(piece) for piece in found if piece.name or not piece.errors]
+        errors = [error for piece in found for error in piece.errors]
+        loose = [error for error in errors if not error[0]][:MOST_LOOSE_ERRORS]
+        self.repairs += [
+            f"Syntax error{name and ' in '}{name} at {place(cell.number, line)}: {message}."
+            for name, message, line in [error for error in errors if error[0]] + loose
+        ]
         return found
 
-    def _winner(self, name: str) -> Piece | None:
-        return next((p for p in reversed(self._writers[name]) if p.name == name), None)
-
-    def _definitions(self, exercise: str) -> list[Piece]:
-        if not self._exercises[exercise].method_of:
-            return self._writers[exercise]
-        holder = self._holders.get(exercise)
-        # The rest may reach the class in ways that only running shows: a base, a decorator, ...
-        return [
-            piece
-            for piece in self._pieces
-            if piece is holder
-            or (exercise in piece.methods and piece.name not in self._owners)
-            or (exercise in piece.facts.now.binds)
-            or (exercise in piece.facts.attached and not piece.facts.now.changes & self._owners)
-        ]
-
-    def _read(self, cells: Iterable[CodeCell]) -> list[Piece]:
-        pieces: list[Piece] = []
-        for cell in cells:
-            found, magics = pieces_of(cell.source)
-            if cell.retyped:  # its prose is no syntax error
-                pieces += [
-                    replace(aside(p), cell=cell.number) for p in found if p.name or not p.errors
-                ]
-                continue
-            pieces += [replace(piece, cell=cell.number) for piece in found]
-            self.repairs += [
-                f"Did not run the magic or shell line at {place(cell.number, n)}." for n in magics
-            ]
-            errors = [error for piece in found for error in piece.errors]
-            loose = [error for error in errors if not error[0]]
-            self.repairs += [
-                f"Syntax error{name and ' in '}{name} at {place(cell.number, line)}: {message}."
-                for name, message, line in [error for error in errors if error[0]] + loose[:3]
-            ]
-        return pieces
-
-    def _reachable(self, pieces: list[Piece]) -> tuple[set[str], set[str]]:
-        """The global names that the exercises read, and those of them that they call."""
-        writers = _by_name(pieces)
-
-        def definitions(name: str) -> list[Piece]:
-            return [p for p in writers[name] if not p.facts.now.invokes & self._roots]
-
-        used = reach(self._roots, lambda name: set().union(*(p.reads for p in definitions(name))))
-        called = (p.facts.later.invokes for name in used for p in definitions(name))
-        return used, self._roots.union(*called)
-
-    def _lost_imports(self, pieces: list[Piece], used: set[str], handout: Handout) -> list[Piece]:
-        """A kernel keeps the imports of a deleted cell, so the student saw nothing wrong."""
-        unbound = used - BUILTINS.union(*(piece.facts.now.binds for piece in pieces))
-        lost = [handout.imports[name] for name in sorted(unbound & handout.imports.keys())]
-        self.repairs += [f"Put back the handout's `{piece.source}`." for piece in lost]
-        return lost
-
-    def _without_given_overwrites(
-        self, pieces: list[Piece], used: set[str], handout: Handout
-    ) -> list[Piece]:
-        """A student cannot be blamed if a given experiment reuses the name of their helper."""
-        own: set[str] = set()
-        kept = []
-        for piece in pieces:
-            names = piece.facts.now.binds & used - self._roots
-            if piece.source not in handout.statements:
-                own |= names
-            elif names & own and not piece.is_import:
-                name = min(names & own)
-                self.repairs.append(f"Ignored {piece.place}: given code that overwrites {name}.")
-                continue
-            kept.append(piece)
-        return kept
-
-    def _note_choices(self, cells: list[CodeCell]) -> None:
-        retyped = {cell.number for cell in cells if cell.retyped and cell.number}
-        for number in sorted(retyped & {piece.cell for piece in self._pieces}):
-            self.repairs.append(f"Ran code from cell {number}, which is a text cell.")
-        for name in sorted(self._roots):
-            versions = [piece for piece in self._writers[name] if piece.name == name and piece.rank]
-            if len(versions) > 1 and name not in versions[-1].facts.now.reads:
+    def _note_choices(self) -> None:
+        retyped = {cell.number for cell, _ in self._by_cell if cell.retyped and cell.number}
+        for number in sorted(retyped & {piece.cell for piece in self.answers.pieces}):
+            self.mends.append(f"Ran code from cell {number}, which is a text cell.")
+        for name in sorted(self.answers.roots):
+            versions = [p for p in self.answers.pieces if p.name == name and p.rank]
+            if len(versions) > 1 and name not in versions[-1].names.reads:
                 last = versions[-1].place
                 self.repairs.append(f"{name} is defined {len(versions)} times: last at {last}.")
-        places = [(piece.cell or 0, piece.line) for piece in self._pieces]
-        if places != sorted(places):
-            self.repairs.append("Ran some statements earlier than written, before their first use.")
-
-    def _near_misses(self, pieces: list[Piece]) -> Iterable[str]:
-        """Answers that earn nothing only because of their name or their place."""
-        missing = {e.name: e for e in self._exercises.values() if not self.started(e.name)}
-        wanted = [*missing, *(owner for owner in self._owners if not self._writers[owner])]
-        spellings = {name.lower(): name for name in wanted}
-        for piece in pieces if missing else []:
-            if not piece.name or not piece.rank:
-                continue
-            names = re.findall(r"(?m)^[ \t]+def (\w+)", piece.text)
-            nested = [name for name in names if name in missing and not missing[name].method_of]
-            close = get_close_matches(piece.name.lower(), spellings, n=1, cutoff=0.9)
-            if close and piece.name not in self._roots:
-                yield f"{spellings[close[0]]} is not answered: see {piece.name} at {piece.place}."
-            for name in nested:
-                yield f"{name} is not answered: it is inside {piece.name} at {piece.place}."
-
-
-def _by_name(pieces: list[Piece]) -> dict[str, list[Piece]]:
-    """The statements that bind or change each name."""
-    writers: dict[str, list[Piece]] = defaultdict(list)
-    modules = set().union(*(piece.facts.now.binds for piece in pieces if piece.is_import))
-    for piece in pieces:
-        now = piece.facts.now
-        for name in (now.binds | now.changes | now.nudges - modules) - {""}:
-            writers[name].append(piece)
-    return writers

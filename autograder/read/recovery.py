@@ -5,15 +5,7 @@ import re
 import warnings
 from dataclasses import dataclass, field
 
-from .lines import (
-    dedent,
-    depth,
-    indentation,
-    is_blank,
-    logical_end,
-    with_portable_strings,
-    without_magic,
-)
+from .lines import dedent, depth, indentation, is_blank, logical_end, with_portable_strings
 
 MAX_ERRORS = 200  # in one cell; past that, only definitions and imports are looked for
 MAX_DECORATOR_LINES = 30
@@ -104,10 +96,6 @@ def _next_block(lines: list[str], start: int) -> Block:
 def _attempt(lines: list[str], start: int, end: int) -> Block:
     original = lines[start:end]
     code = [*map(with_portable_strings, dedent(original))]
-    number = 0
-    while number < len(code):
-        code[number] = without_magic(code[number])
-        number = logical_end(code, number)
     block = Block(start, code, original)
     error = parse("\n".join(code))
     if isinstance(error, SyntaxError):
@@ -181,7 +169,8 @@ def _blame_last_function(blocks: list[Block], stray: Block, lines: list[str]) ->
                 return True
             if any(re.search(r"^[^#]*\b(?:return|yield)\b", line) for line in block.lines):
                 return False
-            block.original, block.errors = lines[block.start : stray.start + 1], stray.errors
+            whole = _attempt(lines, block.start, stray.start + 1)  # for Python's own first error
+            block.original, block.errors = whole.original, whole.errors or stray.errors
             blocks[index:] = [_raising(block)]
             return True
     return False

@@ -72,7 +72,8 @@ def remove_folder(folder: Path) -> None:
         subprocess.run(["/bin/rm", "-rf", "--", folder], stderr=subprocess.DEVNULL)
 
 
-def confine(mode: str, scratch: Path, memory_mb: int, scratch_mb: int) -> None:
+def confine(mode: str, scratch: Path, memory_mb: int, scratch_mb: int, readable: str) -> None:
+    """`readable` is one more folder that the worker may read."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
     resource.setrlimit(resource.RLIMIT_FSIZE, (scratch_mb * MB,) * 2)
@@ -82,7 +83,7 @@ def confine(mode: str, scratch: Path, memory_mb: int, scratch_mb: int) -> None:
         with suppress(OSError):  # if memory runs out first, lose the worker and not the run
             Path("/proc/self/oom_score_adj").write_text("1000")
     if mode == LANDLOCK:
-        _restrict_files(scratch)
+        _restrict_files(scratch, Path(readable))
     elif mode == OTHER_USER:
         spare = FIRST_SPARE_UID + os.getpid() % 20_000
         os.chown(scratch, spare, spare)
@@ -111,11 +112,11 @@ def _apart_from_package(path: Path) -> list[Path]:
     return [path]
 
 
-def _restrict_files(scratch: Path) -> None:
+def _restrict_files(scratch: Path, readable: Path) -> None:
     from py_landlock import AccessFs, Landlock
 
     rules = Landlock(strict=False)  # seccomp covers what an older Landlock lacks
-    for path in [*_libraries(), *map(Path, SYSTEM_FILES)]:
+    for path in [*_libraries(), *map(Path, SYSTEM_FILES), readable]:
         if path.is_dir():  # imports list site-packages; names alone give nothing away
             rules.add_path_rule(path, access=AccessFs.READ_DIR)
         for kept in _apart_from_package(path):

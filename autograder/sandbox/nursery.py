@@ -12,24 +12,27 @@ import signal
 import socket
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from ..model.course import import_course
-from .confine import OTHER_USER, confine, remove_folder, strongest_mode
-from .workspace import Workspace
+from ..model.course import PACKAGE, ROOT, SOLUTION, import_course
+from .confine import confine, remove_folder, strongest_mode
+from .kernel import Kernel
+from .libraries import limit_imports
+from .shell import Shell
 
 CHANNEL = 3  # a worker's only descriptor, beside /dev/null
+GIVEN_MODULES = SOLUTION / "lesson" / "kit"
 
 
 def main(control: socket.socket) -> NoReturn:
-    probes = import_course("tests.exercises.probes")
-    import_course("tests.exercises.warm_up").warm_up()
-    if strongest_mode() == OTHER_USER:  # which also imports the confinement libraries
-        import matplotlib.pyplot  # noqa: F401  (its import writes, which workers then cannot)
+    kernel = _prepare()
     gc.freeze()  # a collection in a worker would otherwise copy every page
     gc.set_threshold(100_000)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
@@ -42,11 +45,32 @@ def main(control: socket.socket) -> NoReturn:
             os.dup2(descriptors[0], CHANNEL)
             if sys.platform != "linux":  # system libraries elsewhere don't survive a bare fork
                 os.execv(sys.executable, [sys.executable, "-P", "-m", str(__spec__.name)])
-            serve(probes)
+            serve(kernel)
         os.close(descriptors[0])
 
 
-def serve(probes: ModuleType) -> NoReturn:
+def _prepare() -> Kernel:
+    """All that does not depend on the student."""
+    gc.disable()  # importing makes many objects and no garbage
+    probes = import_course("tests.exercises.probes")
+    import_course("tests.exercises.warm_up").before_forking()
+    strongest_mode()  # which imports the confinement libraries
+    for path in GIVEN_MODULES.glob("*.py"):
+        module = sys.modules[path.stem] = ModuleType(path.stem)
+        exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
+    kernel = Kernel(probes, Shell.start(str(Path.cwd())))
+    kernel.run("%time 0", None, 1)  # fills IPython's caches
+    np.random.default_rng = partial(_seeded, np.random.default_rng)
+    gc.enable()
+    return kernel
+
+
+def _seeded(default_rng: Callable[[Any], Any], seed: Any = None) -> Any:
+    """Without a seed, a generator takes one from `random`, which is seeded before each request."""
+    return default_rng(random.getrandbits(64) if seed is None else seed)
+
+
+def serve(kernel: Kernel) -> NoReturn:
     """Be a worker: get confined, then answer requests until the judge hangs up."""
     try:
         os.closerange(CHANNEL + 1, 4096)
@@ -57,30 +81,45 @@ def serve(probes: ModuleType) -> NoReturn:
             replies.flush()
 
         send(json.dumps(_settle(**json.loads(requests.readline()))).encode())
-        workspace = Workspace(probes)
         for request in requests:
             random.seed(0)  # an answer that draws at random gets the same marks every time
             np.random.seed(0)
-            reply = workspace.reply(request)
+            reply = kernel.reply(request)
             send(b'{"threads":%d,"reply":%s}' % (len(sys._current_frames()), reply))
     finally:
         os._exit(0)
 
 
-def _settle(mode: str, scratch: str, memory_mb: int, scratch_mb: int) -> dict[str, Any]:
+def _settle(scratch: str, libraries: list[str], **terms: Any) -> dict[str, Any]:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     os.chdir(scratch)
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
-    vars(np.random.bit_generator)["randbits"] = random.getrandbits  # seeds default_rng()
+    given = [path.stem for path in GIVEN_MODULES.glob("*.py")]
+    for name in given:  # so that they find their data in the working folder
+        path = f"{scratch}/{name}.py"
+        sys.modules[name].__file__ = path
+        sys.modules[name].__spec__ = spec_from_file_location(name, path)
     try:
-        confine(mode, Path(scratch), memory_mb, scratch_mb)
+        confine(scratch=Path(scratch), **terms)
     except Exception as error:
         return {"failure": f"{type(error).__name__}: {error}"}
+    _hide_the_grader()
+    sys.path.insert(0, scratch)
+    sys.dont_write_bytecode = True
+    limit_imports([*libraries, *given, "selfcheck"], Path(scratch))
     return {"pid": os.getpid()}
+
+
+def _hide_the_grader() -> None:
+    """Its modules go on working, but no import and no look at `sys.modules` finds them."""
+    for name in [n for n in sys.modules if n.partition(".")[0] in ("autograder", "tests")]:
+        del sys.modules[name]
+    if PACKAGE.parent == ROOT:  # in a wheel, that folder holds the libraries too
+        sys.path[:] = [folder for folder in sys.path if folder != str(ROOT)]
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         main(socket.socket(fileno=int(sys.argv[1])))
     else:
-        serve(import_course("tests.exercises.probes"))
+        serve(_prepare())

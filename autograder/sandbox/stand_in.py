@@ -8,9 +8,14 @@ from typing import Any
 
 class StandIn:
     def __init__(
-        self, owner: str | None, name: str, right: Callable[..., Any], exercises: list[str]
+        self,
+        owner: str | None,
+        name: str,
+        right: Callable[..., Any],
+        exercises: list[str],
+        helpers: list[str],  # of which the student's answer is only another name
     ) -> None:
-        self.owner, self.name, self.exercises = owner, name, exercises
+        self.owner, self.name, self.exercises, self.helpers = owner, name, exercises, helpers
         self.own: Any = None  # the student's latest
         expected = inspect.signature(right)
 
@@ -27,6 +32,9 @@ class StandIn:
 
     def install(self, names: dict[str, Any]) -> None:
         """Also under its aliases, and for a method in its bases and as a plain function."""
+        for helper in self.helpers:
+            if names.get(helper, self.function) is not self.function:
+                self.own, names[helper] = names[helper], self.function
         owner = names.get(self.owner or "")
         family = owner.__mro__ if isinstance(owner, type) else ()
         classes = [c for c in family if c is owner or c.__module__ == names["__name__"]]

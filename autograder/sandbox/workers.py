@@ -4,6 +4,7 @@ import json
 import math
 import os
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -16,32 +17,17 @@ from typing import Any, Self
 
 import psutil
 
-from ..checks.failures import Runaway
-from ..model.course import PACKAGE, Limits
+from ..model.course import ASSIGNMENT, Course
 from ..model.errors import Refusal
 from . import wire
 from .confine import MB, UNCONFINED, remove_folder, strongest_mode
+from .environment import compiled_folder, worker_environment
 
 TICK = 0.05  # seconds between looks at a busy worker
 REPLY_BYTES = 8 * MB
 SCRATCH_FILES = 2000
 MOST_THREADS = 1000
 WALL_CLOCK_FACTOR = 60  # times the time limit, however little of a core the worker was given
-ENVIRONMENT = {
-    "PYTHONPATH": str(PACKAGE.parent),
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "MALLOC_ARENA_MAX": "1",  # each arena reserves address space, which is limited
-    "MPLBACKEND": "Agg",
-    "JOBLIB_MULTIPROCESSING": "0",
-    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC"], "1"),
-    "JAX_PLATFORMS": "cpu",
-    "JAX_CPU_ENABLE_ASYNC_DISPATCH": "0",
-    # The arrays are tiny, so compiling is all the cost.
-    "XLA_FLAGS": "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true"
-    " --xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1",
-}
-INHERITED = ("HOME", "XDG_CACHE_HOME", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 CANNOT_CONFINE = (
     "This machine cannot confine students' code: that takes Linux with libseccomp, and either"
     " Landlock or root. docs/confinement.md shows how to go on; for files that you trust, pass"
@@ -53,18 +39,21 @@ class OutOfTime(Exception):
     """The run's time is up. That is no fault of the answer at hand."""
 
 
-def worker_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in INHERITED if name in os.environ} | ENVIRONMENT
+class Lost(Exception):
+    """The worker is of no more use. `cause` is the id of a mistake, such as `timeout`."""
+
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
 
 
 class Nursery:
     """The source of workers. Processes forked from its owner may share it."""
 
-    def __init__(self, limits: Limits, unconfined: bool = False) -> None:
+    def __init__(self, course: Course, unconfined: bool = False) -> None:
         mode = UNCONFINED if unconfined else strongest_mode()
         if mode is None:
             raise Refusal(CANNOT_CONFINE)
-        self.mode, self.limits = mode, limits
+        self.mode, self.limits, self.libraries = mode, course.limits, list(course.libraries)
         self.deadline = math.inf  # on time.monotonic's clock; past it, nothing more is graded
         self.folder = Path(tempfile.mkdtemp(prefix="autograder-"))
         self.control, theirs = socket.socketpair()
@@ -93,17 +82,24 @@ class Nursery:
 class Worker:
     """One confined process, for one student."""
 
-    def __init__(self, nursery: Nursery) -> None:
+    def __init__(self, nursery: Nursery, modules: dict[str, str] | None = None) -> None:
+        """`modules` has the text of the student's other .py files, by name."""
         self.nursery = nursery
         self.threads = 1
-        self.scratch = Path(tempfile.mkdtemp(dir=nursery.folder))
+        self.settled = (1, 0)  # its threads and its memory, once the notebook had run
+        self.scratch = _handout_folder(nursery.folder, modules or {})
         self.channel, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(nursery.control, [b"!"], [theirs.fileno()])
-        limits = nursery.limits
-        terms = {"memory_mb": limits.memory_mb, "scratch_mb": limits.scratch_mb}
-        terms_and_place = {"mode": nursery.mode, "scratch": str(self.scratch), **terms}
-        self.channel.sendall(json.dumps(terms_and_place).encode() + b"\n")
+        terms = {
+            "mode": nursery.mode,
+            "scratch": str(self.scratch),
+            "readable": str(compiled_folder()),
+            "libraries": nursery.libraries,
+            "memory_mb": nursery.limits.memory_mb,
+            "scratch_mb": nursery.limits.scratch_mb,
+        }
+        self.channel.sendall(json.dumps(terms).encode() + b"\n")
         greeting = json.loads(self.channel.recv(4096) or '{"failure": "it ended at once"}')
         if "failure" in greeting:
             raise Refusal(f"A worker could not start ({greeting['failure']}). {CANNOT_CONFINE}")
@@ -111,7 +107,7 @@ class Worker:
         self.channel.setblocking(False)
 
     def ask(self, request: bytes, seconds: float) -> tuple[dict[str, Any], float]:
-        """The reply, and the seconds that it used. Raises Runaway, after which it is of no use."""
+        """The reply, and the seconds that it used. Raises Lost."""
         try:
             line, used = self._exchange(request + b"\n", seconds)
             message = wire.decode(line)
@@ -120,13 +116,18 @@ class Worker:
         except (OSError, psutil.Error, ValueError, TypeError, KeyError, RecursionError):
             if self._nursery_ended():
                 raise Refusal("The workers' parent process was killed. Run this again.") from None
-            raise Runaway("crash") from None
+            raise Lost("crash") from None
+
+    def settle(self) -> None:
+        with suppress(psutil.Error):
+            self.settled = self.threads, self.process.memory_info().rss
 
     def is_spoilt(self) -> bool:
         """Whether an answer left behind something that could hamper the next."""
+        threads, memory = self.settled
         try:
-            hoard = self.process.memory_info().rss > self.nursery.limits.memory_mb * MB / 3
-            return hoard or self.threads != 1 or any(self.scratch.iterdir())
+            hoard = self.process.memory_info().rss - memory > self.nursery.limits.memory_mb * MB / 4
+            return hoard or self.threads > threads or self._disk_used() > 0.5
         except (OSError, psutil.Error):
             return True
 
@@ -153,17 +154,17 @@ class Worker:
                 received += chunk
                 if not chunk or len(received) > REPLY_BYTES:
                     raise ValueError("no reply")
-            if self._fills_disk():
-                raise Runaway("fills_disk")
+            if self._disk_used() > 1:
+                raise Lost("fills_disk")
             if not received.endswith(b"\n"):
                 if self.process.num_threads() > MOST_THREADS:
-                    raise Runaway("too_many_threads")
+                    raise Lost("too_many_threads")
                 computed = sum(self.process.cpu_times()[:2])
                 computed_before = computed if computed_before is None else computed_before
                 asleep += TICK * self._is_asleep()
                 used = computed - computed_before + asleep
                 if used > seconds or time.monotonic() > backstop:
-                    raise Runaway("timeout")
+                    raise Lost("timeout")
         return bytes(received), used
 
     def _is_asleep(self) -> bool:
@@ -175,7 +176,8 @@ class Worker:
             return not any(thread.status() in working for thread in threads)
         return False
 
-    def _fills_disk(self) -> bool:
+    def _disk_used(self) -> float:
+        """The share of its scratch folder's limit, on files or on bytes."""
         folders = [str(self.scratch)]
         sizes: list[int] = []
         while folders and len(sizes) <= SCRATCH_FILES:
@@ -183,7 +185,18 @@ class Worker:
                 for entry in entries:
                     sizes.append(entry.stat().st_size)
                     folders += [entry.path] if entry.is_dir() else []
-        return len(sizes) > SCRATCH_FILES or sum(sizes) > self.nursery.limits.scratch_mb * MB
+        return max(len(sizes) / SCRATCH_FILES, sum(sizes) / (self.nursery.limits.scratch_mb * MB))
 
     def _nursery_ended(self) -> bool:
         return bool(select.select([self.nursery.control], [], [], 0)[0])
+
+
+def _handout_folder(parent: Path, modules: dict[str, str]) -> Path:
+    """What a notebook finds beside it. The kit is empty: the worker has an idle one loaded."""
+    folder = Path(tempfile.mkdtemp(dir=parent))
+    (folder / "selfcheck.pyz").touch()
+    if (ASSIGNMENT / "data").is_dir():
+        shutil.copytree(ASSIGNMENT / "data", folder / "data", copy_function=shutil.copyfile)
+    for name, text in modules.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder

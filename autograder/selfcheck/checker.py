@@ -1,42 +1,30 @@
 """`check("exercise")` in a notebook. Runs from inside selfcheck.pyz."""
 
-import json
 import sys
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module, resources
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from ..judge.key import Key, Property
-from ..judge.verdict import judge_exercise
-from ..model.course import Course
+from ..checks.failures import Raised
+from ..judge.diagnosis import Finding
+from ..judge.explain import result_of
+from ..judge.verdict import Verdict, judge_exercise
 from ..model.results import ExerciseResult
 from ..read import Program, program_from_cells
-from ..sandbox import wire
 from ..sandbox.workspace import Workspace
+from .contents import COURSE, EXERCISES, GIVEN_MODULES, body_of, key, probes
 from .pages import Page, summary_page, verdict_page
-
-KIT = __name__.partition(".")[0]
-COURSE = Course.from_settings(json.loads((resources.files(KIT) / "settings.json").read_bytes()))
-EXERCISES = list(COURSE.exercises)
-
-
-@cache
-def _key() -> Key:
-    return Key.from_bytes((resources.files(KIT) / "key.json").read_bytes())
-
-
-def _body(checked: Property) -> Callable[..., None]:
-    return getattr(import_module(f"{KIT}.properties.{checked.module}"), checked.name)
 
 
 class Checker:
     """Checks the answers that `names` holds at the time of each call."""
 
-    def __init__(self, names: dict[str, Any] | None, language: str = "fr") -> None:
-        self.workspace = Workspace(import_module(f"{KIT}.properties.probes"), names)
+    runs_experiments = True
+
+    def __init__(self, names: dict[str, Any], language: str = "fr") -> None:
+        self.workspace = Workspace(probes(), names)
         self.language = language
-        self.program: Program | None = None
+        self.program: Program | None = None  # by default, all that IPython has run
         self._passed: dict[str, list[Any]] = {}
 
     def __call__(self, exercise: str) -> None:
@@ -60,23 +48,32 @@ class Checker:
         return summary_page(results, blockers, COURSE, self.language)
 
     def result(self, exercise: str) -> ExerciseResult:
-        verdict = judge_exercise(exercise, self.ask, _key(), _body)
+        verdict = judge_exercise(exercise, self.workspace.ask, key(), body_of)
+        if foreign := self._other_libraries(exercise):
+            error = {"types": ["ImportError"], "message": ", ".join(foreign), "places": []}
+            verdict = Verdict(0, {}, [Finding(Raised(error=error), "import_failed", None)])
         self._passed.pop(exercise, None)
-        if verdict.failure is None:
+        if not verdict.findings:
             self._passed[exercise] = self._definition(exercise)
-        return verdict.result(COURSE.exercises[exercise], _key(), self.language)
+        return result_of(verdict, exercise, COURSE, key(), self.language)
+
+    def _other_libraries(self, exercise: str) -> list[str]:
+        """Those that an answer uses, and that grading does not have."""
+        parts = self._program().answers.parts(exercise)
+        imported = set().union(*(piece.names.imports for piece in parts))
+        others = imported - {*sys.stdlib_module_names, *COURSE.libraries, *GIVEN_MODULES}
+        return sorted(name for name in others if not Path(f"{name}.py").exists())
+
+    def _program(self) -> Program:
+        return self.program or program_from_cells(list(self.workspace.names.get("_ih", [])), COURSE)
 
     def blockers(self, exercise: str, result: ExerciseResult) -> list[str]:
         """The earlier, failing exercises that this failing one calls."""
         if result.diagnosis is None:
             return []
-        cells = self.workspace.names.get("_ih", [])  # all that IPython has run
-        used = (self.program or program_from_cells(list(cells), COURSE)).uses(exercise)
+        used = self._program().uses(exercise)
         earlier = EXERCISES[: EXERCISES.index(exercise)]
         return [name for name in earlier if name in used and not self.passes(name)]
-
-    def ask(self, request: bytes) -> dict[str, Any]:
-        return dict(wire.decode(self.workspace.reply(request)))
 
     def _definition(self, exercise: str) -> list[Any]:
         owner, names = COURSE.exercises[exercise].method_of, self.workspace.names

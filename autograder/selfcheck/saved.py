@@ -2,7 +2,9 @@
 
 import argparse
 import io
+import os
 import sys
+import tempfile
 from pathlib import Path
 
 from ..model.errors import Unreadable
@@ -10,7 +12,10 @@ from ..model.results import ExerciseResult
 from ..model.words import LANGUAGES
 from ..read import load
 from ..sandbox import wire
-from .checker import COURSE, EXERCISES, Checker
+from ..sandbox.kernel import Kernel
+from ..sandbox.shell import Shell
+from .checker import Checker
+from .contents import COURSE, EXERCISES, probes
 from .pages import verdict_page
 
 UNREADABLE = (
@@ -42,13 +47,19 @@ def main() -> None:
 
 
 def _checker(path: Path, language: str | None) -> tuple[Checker, str]:
-    """With the file loaded as grading loads it: only what the exercises need is run."""
+    """With the file run as a repaired run of grading is, less the student's own experiments."""
     try:
         work = load(path, COURSE)
     except (Unreadable, OSError):
         sys.exit(UNREADABLE.format(path.resolve()))
-    checker = Checker(None, language or work.language)
-    checker.program = work.program
-    for statement in work.program.statements:
-        checker.ask(wire.run_request(statement.source, statement.cell, statement.line))
+    os.environ.setdefault("MPLBACKEND", "Agg")
+    with tempfile.TemporaryDirectory() as profile:
+        kernel = Kernel(probes(), Shell.start(profile))
+    kernel.keep(**work.program.keeping)
+    steps = [step for step in work.program.repaired if not step.is_experiment]
+    for _ in range(2):  # again for what came before a name that it needs
+        run = [wire.run_request(step.source, step.cell, step.line) for step in steps]
+        steps = [step for step, ask in zip(steps, run, strict=True) if "error" in kernel.ask(ask)]
+    checker = Checker(kernel.names, language or work.language)
+    checker.workspace, checker.program = kernel, work.program
     return checker, work.file

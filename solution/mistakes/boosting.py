@@ -63,7 +63,7 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("stage_zero_included", at_each_stage(usual, first=0)),
         ("stage_off_by_one", at_each_stage(usual, short=1)),
         ("stage_off_by_one", at_each_stage(usual, first=2)),
-        ("stages_overwritten", at_each_stage(lambda b, X, m: usual(b, X, len(b.models)))),
+        ("last_stage_repeated", at_each_stage(lambda b, X, m: usual(b, X, len(b.models)))),
     ],
     "best_stage": [
         ("stage_off_by_one", choosing(lambda curve: curve.argmin())),

@@ -20,6 +20,10 @@ def of_probability(formula: Answer) -> Answer:
     return lambda y, f: formula(y, expit(f))
 
 
+def padded(eps: float) -> Answer:
+    return of_probability(lambda y, p: -y * np.log(p + eps) - (1 - y) * np.log(1 - p + eps))
+
+
 def huber(inner: Answer, outer: Answer, inside: Answer = lambda r, d: abs(r) <= d) -> Answer:
     return of_residual(lambda r, d: np.where(inside(r, d), inner(r, d), outer(r, d)))
 
@@ -114,6 +118,7 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("one_label_term", of_probability(lambda y, p: (y - 1) * np.log(1 - p))),
         ("sigmoid_missing", lambda y, f: -y * np.log(f) - (1 - y) * np.log(1 - f)),
         ("sigmoid_twice", lambda y, f: right.logistic_loss(y, expit(f))),
+        *(("probability_padded", padded(10.0**-digits)) for digits in range(2, 8)),
         ("log_base", lambda y, f: right.logistic_loss(y, f) / np.log(2)),
     ],
     "quantile_loss": [

@@ -28,7 +28,7 @@ class Outcome:
 def try_answer(nursery, keys, answer):
     source, name = submission(answer), answer.exercise
     results = judge_source(nursery, keys[0], source, with_dependants(source, [name]))
-    public = judge_source(nursery, keys[1], source, [name], carry=False)
+    public = judge_source(nursery, keys[1], source, [name], public=True)
     harmed = [other for other, r in results.items() if other != name and r.points != r.max]
     return Outcome(answer, results[name], public[name], harmed)
 

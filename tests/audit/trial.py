@@ -11,7 +11,7 @@ from autograder.read import program_from_cells
 from autograder.sandbox.workers import Nursery
 
 
-def judge_source(nursery, key, source, exercises=None, carry=True, call_seconds=None):
+def judge_source(nursery, key, source, exercises=None, public=False, call_seconds=None):
     """The results of `exercises` (by default all) for a submission that is this one file."""
     course = load_course()
     program = program_from_cells([source], course)
@@ -20,7 +20,11 @@ def judge_source(nursery, key, source, exercises=None, carry=True, call_seconds=
         for name, exercise in course.exercises.items()
         if exercises is None or name in exercises
     }
-    return Judge(replace(course, exercises=chosen), key, nursery, carry).judge(program, "en")
+    return (
+        Judge(replace(course, exercises=chosen), key, nursery, public)
+        .judge(program, "en")
+        .exercises
+    )
 
 
 def with_dependants(source, changed):
@@ -41,7 +45,7 @@ def in_parallel(function, items, seeds):
     """`function(nursery, keys, item)` for each item, in order, with a key for each seed."""
     global _shared
     course = load_course()
-    with Nursery(course.limits) as nursery:
+    with Nursery(course) as nursery:
         _shared = function, nursery, [load_key(course, seed) for seed in seeds]
         with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
             return list(pool.map(_call, items))

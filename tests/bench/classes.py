@@ -61,7 +61,7 @@ def notebook(number, language="fr", wrong=WRONG, unfinished=()):
 
 
 def script(number, wrong=WRONG):
-    [imports] = [cell.source for cell in _handout("en").cells if cell.id == "imports"]
+    [imports] = [cell.source for cell in _handout("en").cells if cell.id == "setup"]
     return "\n\n\n".join(["# Synthetic.\n" + imports, *code_cells(number, wrong).values()]) + "\n"
 
 

@@ -10,7 +10,6 @@ import nbformat
 import pytest
 
 from autograder.build import build, handout, leaks, text
-from autograder.build.kit import kit_fingerprint
 from autograder.build.leaks import refuse_leaks
 from autograder.build.release import release_notebook
 from autograder.build.source import source_notebook
@@ -48,8 +47,6 @@ def built(tmp_path_factory):
 
 def test_committed_assignment_is_up_to_date(built):
     fresh, committed = files_in(built / "assignment"), files_in(ASSIGNMENT)
-    for files in (fresh, committed):
-        files["selfcheck.pyz"] = kit_fingerprint(files["selfcheck.pyz"])
     stale = sorted(name for name in fresh | committed if fresh.get(name) != committed.get(name))
     assert not stale, "Run `make assignment`, and delete from assignment/ what it does not write."
 

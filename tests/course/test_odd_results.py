@@ -51,6 +51,6 @@ def test_odd_results_are_the_students_fault(judge, seed, rate):
     for exercise in load_course().exercises.values():
         name = ".".join(filter(None, [exercise.method_of, exercise.name]))
         source += f"{name} = spoilt({name})\n"
-    results = judge(overriding(source), carry=False)
+    results = judge(overriding(source), public=True)
     assert [result.fault for result in results.values() if result.points is None] == []
     assert sum(result.points < result.max for result in results.values()) > 10

@@ -52,7 +52,7 @@ def test_every_trespass_is_denied_to_an_ordinary_users_run():
 import sys
 from pathlib import Path
 from tests.engine.test_confinement import Nursery, allowed_trespasses, load_course
-with Nursery(load_course().limits) as nursery:
+with Nursery(load_course()) as nursery:
     print(allowed_trespasses(nursery, Path(sys.argv[1])))
 """
     with tempfile.TemporaryDirectory() as home:
@@ -120,8 +120,8 @@ def test_a_student_leaves_nothing_for_the_next(judge):
 def test_a_machine_that_cannot_confine_stops_unless_told_to_go_on(monkeypatch):
     monkeypatch.setattr(workers, "strongest_mode", lambda: None)
     with pytest.raises(Refusal, match="--unconfined"):
-        Nursery(load_course().limits)
-    with Nursery(load_course().limits, unconfined=True) as unconfined:
+        Nursery(load_course())
+    with Nursery(load_course(), unconfined=True) as unconfined:
         assert unconfined.mode == confine.UNCONFINED
 
 

@@ -128,7 +128,7 @@ def split_gain(G_left, H_left, G_right, H_right, reg_lambda=1.0, gamma=0.0):
 @pytest.mark.parametrize("name", load_course().exercises)
 def test_a_stand_in_holds_no_later_exercise(name):
     order = list(load_course().exercises)
-    source = json.loads(stand_in_request(frozenset([name])))[1]["source"]
+    source = json.loads(stand_in_request({name: []}))[1]["source"]
     defined = [other for other in order if f"def {other}(" in source]
     assert defined[-1] == name
 

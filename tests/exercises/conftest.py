@@ -1,16 +1,21 @@
-"""`pytest tests/exercises [--submission FILE]`: the graded properties as ordinary tests."""
+"""`pytest tests/exercises [--submission FILE]`: the graded properties as ordinary tests.
+
+They run on the very examples that marks rest on. With `--hypothesis-profile=thorough` they run on
+hundreds of fresh ones, and a failure is shrunk.
+"""
 
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
+import hypothesis
 import pytest
 
-from autograder.checks.subject import Subject
+from autograder.checks import Subject
 from autograder.judge.cached_key import load_key
 from autograder.judge.judge import Judge
 from autograder.judge.record import in_process
-from autograder.judge.runner import Runner
+from autograder.judge.runs import Runs
 from autograder.model.course import SOLUTION, import_course, load_course
 from autograder.model.errors import Refusal, Unreadable
 from autograder.read import load
@@ -18,15 +23,48 @@ from autograder.sandbox.workers import Nursery
 
 MARKS = pytest.StashKey[dict]()
 
+hypothesis.settings.register_profile(
+    "thorough",
+    max_examples=200,
+    deadline=None,
+    database=None,
+    report_multiple_bugs=False,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+
 
 def pytest_addoption(parser):
     parser.addoption("--submission", type=Path, help="a student's file or folder")
     parser.addoption("--unconfined", action="store_true", help="let it run with all your rights")
 
 
+def pytest_generate_tests(metafunc):
+    grading = metafunc.function.grading
+    names = [name for name in grading.exercises if name in load_course().exercises]
+    # Those that cost nothing, or that only excuse, say nothing about a submission.
+    is_idle = (grading.follows or not grading.weight) and metafunc.config.getoption("submission", 0)
+    metafunc.parametrize("exercise", [] if is_idle else names)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if hypothesis.settings.get_current_profile_name() == "thorough":
+        return None
+    given, test = pyfuncitem.funcargs, pyfuncitem.function
+    properties = _key().sheets[given["exercise"]].properties
+    for example in next(p.examples for p in properties if p.name == test.__name__):
+        test.hypothesis.inner_test(given["student"], given["reference"], **example)
+    return True
+
+
+@cache
+def _key():
+    return load_key(load_course(), load_course().seed)
+
+
 @pytest.fixture(scope="package")
 def answers(pytestconfig):
-    """Gives each exercise's answer, in a worker, with the stand-ins that grading credits it."""
+    """Gives each exercise's answer, in a worker that is run and credited as in grading."""
     course = load_course()
     path = pytestconfig.getoption("submission", None) or SOLUTION / "reference.py"
     if not path.exists():
@@ -34,22 +72,18 @@ def answers(pytestconfig):
     with ExitStack() as stack:
         try:
             program = load(path, course).program
-            nursery = Nursery(course.limits, pytestconfig.getoption("unconfined", False))
+            nursery = Nursery(course, pytestconfig.getoption("unconfined", False))
         except (Unreadable, Refusal) as problem:
             pytest.exit(str(problem), pytest.ExitCode.USAGE_ERROR)
-        judge = Judge(course, load_key(course, course.seed), stack.enter_context(nursery))
-        marks = judge.judge(program, "en")
+        judgement = Judge(course, _key(), stack.enter_context(nursery)).judge(program, "en")
         if pytestconfig.getoption("submission", None):
-            pytestconfig.stash[MARKS] = marks
+            pytestconfig.stash[MARKS] = judgement.exercises
+        runs = stack.enter_context(Runs(program, nursery))
 
-        @cache
-        def runner(replaced):
-            return stack.enter_context(Runner(program, nursery, replaced))
-
-        @cache
         def answer(name):
-            running = runner(frozenset(marks[name].carried))
-            return Subject(name, running.asker(course.exercises[name]))
+            runner = runs.runner(judgement.runs[name], judgement.exercises[name].carried)
+            seconds = course.exercises[name].call_seconds
+            return Subject(name, lambda request: runner.asker(seconds)(request))
 
         yield answer
 

@@ -1,11 +1,14 @@
 """Judge a fit one step at a time, from its own state: tied splits make whole runs diverge."""
 
+from typing import Any
+
 import numpy as np
 
-from autograder.checks.failures import (
+from autograder.checks import (
     Mismatch,
     agrees,
     expect,
+    expect_close,
     expect_shape,
     is_close,
     relation,
@@ -15,8 +18,11 @@ from autograder.checks.failures import (
 from .minimum import expect_minimiser
 from .probe_loss import evaluate, slopes
 
+Problem = dict[str, Any]  # what `fit` is given
+Fit = dict[str, Any]  # what a probe finds after it
 
-def expect_start(fit, known, problem):
+
+def expect_start(fit: Fit, known: Any, problem: Problem) -> None:
     y, f0 = problem["y"], expect_set(fit, "f0")
     try:
         expect_minimiser(f0, known, problem["loss_fn"], y, "f0")
@@ -31,12 +37,12 @@ def expect_start(fit, known, problem):
         raise
 
 
-def expect_set(fit, name):
+def expect_set(fit: Fit, name: str) -> Any:
     expect(not isinstance(fit[name], str) or fit[name] != "NoneType", "attribute_missing", name)
     return fit[name]
 
 
-def expect_models(fit, problem):
+def expect_models(fit: Fit, problem: Problem) -> list[dict[str, Any]]:
     """As many as asked, each fitted and left alone since."""
     models, count = fit["models"], problem["n_iterations"]
     expect(models is not None, "attribute_missing", "models")
@@ -56,19 +62,19 @@ def expect_models(fit, problem):
     return models
 
 
-def stages(fit, problem, rate=None):
+def stages(fit: Fit, problem: Problem, rate: float | None = None) -> Any:
     """The training predictions at stages 0 to M, from the fit's own start and models."""
     expect_shape(expect_set(fit, "f0"), (), "f0")
     moves = [np.zeros(len(problem["y"]))] + [model["now"] for model in expect_models(fit, problem)]
     return fit["f0"] + (rate or problem["learning_rate"]) * np.cumsum(moves, axis=0)
 
 
-def descends_from(f, target, problem):
+def descends_from(f: Any, target: Any, problem: Problem) -> bool:
     left, right = slopes(problem["loss_fn"]["terms"], problem["y"], f)
-    return is_close(target, np.clip(target, -right, -left)).all()
+    return bool(is_close(target, np.clip(target, -right, -left)).all())
 
 
-def expect_steps(fit, problem):
+def expect_steps(fit: Fit, problem: Problem) -> None:
     """Each model was fitted to the pseudo-residuals of the stage before it."""
     path = stages(fit, problem)
     for m, model in enumerate(fit["models"]):
@@ -90,7 +96,7 @@ def expect_steps(fit, problem):
             )
 
 
-def _first_step_symptom(fit, problem, expected):
+def _first_step_symptom(fit: Fit, problem: Problem, expected: Any) -> str | None:
     y, first, last = problem["y"], fit["models"][0]["target"], fit["models"][-1]["target"]
     suspects = {
         "models_reversed": descends_from(fit["f0"], last, problem),
@@ -103,7 +109,7 @@ def _first_step_symptom(fit, problem, expected):
     return named or relation(first, expected) or symptom_of(first, expected)
 
 
-def _update_symptom(fit, problem, m):
+def _update_symptom(fit: Fit, problem: Problem, m: int) -> str | None:
     """The one wrong way of updating the predictions that explains step `m`, if only one does."""
     path, rate = stages(fit, problem), problem["learning_rate"]
     suspects = [
@@ -119,7 +125,7 @@ def _update_symptom(fit, problem, m):
     return named.pop() if len(named) == 1 else None
 
 
-def expect_train_losses(fit, problem):
+def expect_train_losses(fit: Fit, problem: Problem) -> None:
     y = problem["y"]
     expected = evaluate(problem["loss_fn"]["terms"], y, stages(fit, problem)).mean(axis=1)
     got = expect_set(fit, "train_losses")
@@ -131,13 +137,38 @@ def expect_train_losses(fit, problem):
         "losses_lag": agrees(got, np.concatenate([expected[:1], expected[:-1]])),
         "sum_not_mean": agrees(got, expected * len(y)),
     }
-    symptom = next((mistake for mistake, holds in suspects.items() if holds), None)
-    picture = None
-    if symptom is None:
+    named = [mistake for mistake, holds in suspects.items() if holds][:1]
+    squares = ((y - stages(fit, problem)) ** 2).mean(axis=1)
+    for factor in (1, 0.5):
+        if not named and agrees(got, factor * squares):
+            named = ["squares_recorded"]
+        elif not named and agrees(got, factor * squares[1:]):
+            named = ["squares_recorded", "first_loss_missing"]
+    if not isinstance(got, np.ndarray) or got.ndim != 1:
         expect_shape(got, expected.shape, "train_losses")
-        symptom = relation(got, expected) or "wrong_train_losses"
-    if got.shape == expected.shape and len(got) > 2:
-        picture = {"label": "m", "x": np.arange(len(got)), "expected": expected, "got": got}
-    raise Mismatch(
-        about="train_losses", expected=expected, got=got, symptom=symptom, picture=picture
-    )
+    failure = Mismatch(about="train_losses", expected=expected, got=got, also=named[1:])
+    if got.shape == expected.shape:
+        curves = {"x": np.arange(len(got)), "expected": expected, "got": got}
+        failure.picture = {"label": "m", **curves} if len(got) > 2 else None
+        failure.symptom = relation(got, expected)
+    failure.symptom = named[0] if named else failure.symptom
+    raise failure
+
+
+def own_path(run: Fit, y: Any) -> Any:
+    """The stages on new rows, by the start and the step that a fit's own targets reveal.
+
+    The loss is a parabola, so target m is scale * (y - start - step * (models before m)).
+    """
+    targets, fitted, new = (run[name] for name in ("targets", "fitted", "new"))
+    expect(len(targets) > 2, "model_count", "models")
+    for part in (targets, fitted):
+        expect_shape(part, (len(targets), len(y)), "targets")
+    sums = np.cumsum([0 * y, *fitted[:-1]], axis=0)
+    terms = np.stack(np.broadcast_arrays(y, -1, -sums), axis=-1).reshape(-1, 3)
+    expect(np.isfinite([targets, fitted]).all(), "not_finite", "targets")
+    weights = np.linalg.lstsq(terms, targets.ravel(), rcond=None)[0]
+    expect_close(targets.ravel(), terms @ weights, "targets")
+    start, step = weights[1:] / weights[0]
+    expect(abs(step) > 1e-6, "stale_predictions", "targets")
+    return start + step * np.cumsum([0 * new[0], *new], axis=0)

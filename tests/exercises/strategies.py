@@ -1,42 +1,57 @@
 """The examples. Boundary points are written out, simplest first, so no verdict rests on luck.
 
-Compiling dominates grading, so arrays come in few lengths. This module never ships to students.
+Compiling dominates grading, so arrays come in few lengths. For marks, every number comes from
+`generators`. Under the thorough profile Hypothesis draws numbers itself, so that they shrink.
 """
 
+from typing import Any
+
 import numpy as np
+from hypothesis import settings
 from hypothesis import strategies as st
 
-from .probe_loss import probe_loss
+from .probe_loss import Described, probe_loss
 
 N, MANY = 6, 131
 RIDGE = "Ridge(alpha=0.5)"
 TREE = "DecisionTreeRegressor(max_depth=2, random_state=7)"
 NEIGHBOURS = "KNeighborsRegressor(n_neighbors=2)"
 PIPELINE = "make_pipeline(StandardScaler(), Ridge(alpha=2))"
+SHRINKABLE = settings.get_current_profile_name() == "thorough"
 
-# Hypothesis starts from the simplest example, which would be the same under every seed.
+Shape = int | tuple[int, ...]
+Case = dict[str, Any]
+
+# Seeded by coin flips, since Hypothesis mixes the constants of local modules into the numbers
+# that it draws, which would differ between installs. Its first example is all zeros: not that.
 generators = (
-    st.binary(min_size=8, max_size=8)
-    .filter(lambda raw: len(set(raw)) > 5)
-    .map(lambda raw: np.random.default_rng(list(raw)))
+    st.lists(st.booleans(), min_size=48, max_size=48)
+    .filter(lambda flips: sum(flips) > 8)
+    .map(lambda flips: np.random.default_rng([*map(int, flips)]))
 )
 
 
-def decimals(low, high, places=2):
-    return st.integers(round(low * 10**places), round(high * 10**places)).map(
-        lambda count: count / 10**places
-    )
-
-
-def arrays(shape, low=-5.0, high=5.0, places=2):
-    return generators.map(lambda rng: rng.uniform(low, high, shape).round(places))
-
-
-def integer_arrays(shape, low=-9, high=9):
+def integer_arrays(shape: Shape, low: int = -9, high: int = 9) -> st.SearchStrategy[Any]:
+    size = int(np.prod(shape))
+    if SHRINKABLE and size <= 4 * N:
+        values = st.lists(st.integers(low, high), min_size=size, max_size=size)
+        return values.map(lambda values: np.array(values, int).reshape(shape))
     return generators.map(lambda rng: rng.integers(low, high + 1, shape))
 
 
-def floats(*values):
+def arrays(
+    shape: Shape, low: float = -5.0, high: float = 5.0, places: int = 2
+) -> st.SearchStrategy[Any]:
+    scale = 10**places
+    counts = integer_arrays(shape, round(low * scale), round(high * scale))
+    return counts.map(lambda counts: counts / scale)
+
+
+def decimals(low: float, high: float, places: int = 2) -> st.SearchStrategy[float]:
+    return arrays((), low, high, places).map(float)
+
+
+def floats(*values: Any) -> Any:
     return np.array(values, dtype=float)
 
 
@@ -56,11 +71,13 @@ FAR_CORNERS = [(1e4, -1e4), (-1e4, 1e4), (1e4, 1e4), (-1e4, 0), (1e4, 9999.3), (
 
 
 @st.composite
-def points(draw, far=False, dense=False):
+def points(draw: st.DrawFn, far: bool = False, dense: bool = False) -> Any:
     """Rows of (y, f_hat): a ladder of residuals at y = 0 and y = 1, corners, then drawn ones."""
     rng = draw(generators)
     ladder = NEAR + FAR * far
-    rows = [(y, y - r) for size in ladder for r in dict.fromkeys([size, -size]) for y in (1, 0)]
+    rows: list[Any] = [
+        (y, y - r) for size in ladder for r in dict.fromkeys([size, -size]) for y in (1, 0)
+    ]
     rows += CORNERS + FAR_CORNERS * far
     rows += [(0, sign * size) for size in DENSE * dense for sign in (1, -1)]
     rows += list(rng.uniform(-3, 3, (24, 2)).round(3))
@@ -70,10 +87,10 @@ def points(draw, far=False, dense=False):
 
 
 @st.composite
-def options(draw):
+def options(draw: st.DrawFn) -> dict[str, float]:
     """A `delta` and an `alpha` that no default or symmetry makes special."""
-    delta, alpha = draw(arrays(2, [1.2, 0.6], [3, 0.95])) + 0.00137
-    return {"delta": round(float(delta), 5), "alpha": round(float(alpha), 5)}
+    delta, alpha = draw(decimals(1.2, 3)), draw(decimals(0.6, 0.95))
+    return {"delta": round(delta + 0.00137, 5), "alpha": round(alpha + 0.00137, 5)}
 
 
 # Losses as arguments
@@ -84,7 +101,7 @@ STEEP = probe_loss(square=5000)
 
 
 @st.composite
-def smooth_losses(draw, wave=False):
+def smooth_losses(draw: st.DrawFn, wave: bool = False) -> Described:
     rng = draw(generators)
     square, soft, lean, gain, shift = rng.uniform(
         [0.1, 1, 0.2, 1.1, -1], [0.4, 2, 0.8, 1.5, 1]
@@ -94,19 +111,19 @@ def smooth_losses(draw, wave=False):
 
 
 @st.composite
-def flat_tailed_losses(draw):
+def flat_tailed_losses(draw: st.DrawFn) -> Described:
     return probe_loss(soft=1, lean=draw(decimals(0.3, 0.6)))
 
 
 @st.composite
-def kinked_losses(draw):
+def kinked_losses(draw: st.DrawFn) -> Described:
     weight = draw(decimals(2.2, 4.8))
-    above, below = draw(st.permutations([weight, 1]))
+    above, below = draw(generators).permutation([weight, 1])
     return probe_loss(above=above, below=below)
 
 
 @st.composite
-def near_kinks(draw):
+def near_kinks(draw: st.DrawFn) -> tuple[Any, Any]:
     """Residuals far smaller than any finite difference's step."""
     y = draw(arrays(N))
     y[:4] = 0
@@ -114,7 +131,7 @@ def near_kinks(draw):
 
 
 @st.composite
-def large_pairs(draw):
+def large_pairs(draw: st.DrawFn) -> tuple[Any, Any]:
     y, f_hat = draw(arrays((2, N), -9000, 9000))
     f_hat[:2] = (y[:2] + draw(arrays(2, -1, 1))).round(2)
     y[2:4], f_hat[2:4] = [1e4, -1e4], [-1e4, 1e4]
@@ -131,10 +148,12 @@ labels = generators.map(lambda rng: rng.permutation([0, 1, 1, 1, 0, 1]))
 
 X_LINE = floats(0, 1, 2, 3, 4, 5)[:, None]
 Y_SKEWED = floats(1, 3, 2, 9, 4, 20)
-rates = arrays((), 0.15, 0.9, 3).map(float)
+rates = decimals(0.15, 0.9, 3)
 
 
-def problem(loss_fn, base_learner, n_iterations, learning_rate, X, y):
+def problem(
+    loss_fn: Described, base_learner: str, n_iterations: int, learning_rate: float, X: Any, y: Any
+) -> Case:
     return {
         "loss_fn": loss_fn,
         "base_learner": base_learner,
@@ -145,7 +164,14 @@ def problem(loss_fn, base_learner, n_iterations, learning_rate, X, y):
     }
 
 
-def problems(loss_fn=None, learner=TREE, n_iterations=3, rate=rates, X=None, y=skewed):
+def problems(
+    loss_fn: Any = None,
+    learner: Any = TREE,
+    n_iterations: int = 3,
+    rate: Any = rates,
+    X: Any = None,
+    y: Any = skewed,
+) -> st.SearchStrategy[Any]:
     X = arrays((N, 2)) if X is None else X
     losses = smooth_losses() if loss_fn is None else loss_fn
     return st.builds(problem, losses, st.just(learner), st.just(n_iterations), rate, X, y)
@@ -158,10 +184,10 @@ DISTANT_START = problem(probe_loss(shift=-19.613, soft=1), RIDGE, 1, 0.5, X_LINE
 LARGE_PROBLEM = problem(QUADRATIC, NEIGHBOURS, 2, 0.25, X_LINE**2, Y_SKEWED * 401.37)
 
 
-def state(f0, learning_rate, weights):
+def state(f0: float, learning_rate: float, weights: Any) -> Case:
     """A fitted booster whose models are planes, each a row of slopes and then an intercept."""
 
-    def formula(row):
+    def formula(row: Any) -> str:
         terms = [f"{slope:g}*x{i}" for i, slope in enumerate(row[:-1]) if slope]
         return " + ".join([*terms, f"{row[-1]:.10g}"]).replace("+ -", "- ")
 
@@ -169,7 +195,7 @@ def state(f0, learning_rate, weights):
     return {"f0": f0, "learning_rate": learning_rate, "models": models}
 
 
-def states(stages=4, features=2, f0=None):
+def states(stages: int = 4, features: int = 2, f0: Any = None) -> st.SearchStrategy[Any]:
     starts = decimals(0.51, 4.99) if f0 is None else f0
     return st.builds(state, starts, rates, arrays((stages, features + 1), -2, 2, 1))
 
@@ -179,7 +205,7 @@ SIMPLE_STATE = state(10.5, 0.5, [[1, 0], [0, 4], [-3, 1]])
 CANCELLING_STATE = state(9876.543, 1.0, [[0, 0], [1, -9876.5], [0.001, 0], [0, 0.001]])
 
 
-def validation(levels, y_val, loss_fn=QUADRATIC):
+def validation(levels: Any, y_val: Any, loss_fn: Described = QUADRATIC) -> Case:
     """A booster whose stages, from 0, predict these constants."""
     steps = [[0, 2 * step] for step in np.diff(levels)]
     return state(float(levels[0]), 0.5, steps) | {
@@ -190,7 +216,7 @@ def validation(levels, y_val, loss_fn=QUADRATIC):
 
 
 @st.composite
-def validations(draw, stages=9, integers=False):
+def validations(draw: st.DrawFn, stages: int = 9, integers: bool = False) -> Case:
     """The best stage lies inside, and the loss is lopsided, so that only `loss_fn` finds it."""
     rng = draw(generators)
     weights = rng.uniform([-0.1, -0.1, 0.8], [0.1, 0.1, 1.2], (stages, 3)).round(1)
@@ -205,7 +231,7 @@ def validations(draw, stages=9, integers=False):
 
 
 @st.composite
-def ties(draw):
+def ties(draw: st.DrawFn) -> Case:
     """The best level is reached twice. Halves and quarters keep the tie exact."""
     rng = draw(generators)
     levels = rng.permutation(np.arange(2, 14)) / 4
@@ -215,7 +241,7 @@ def ties(draw):
 
 
 @st.composite
-def level_curves(draw, kind):
+def level_curves(draw: st.DrawFn, kind: str) -> Case:
     """Validation curves that a shortcut gets wrong."""
     rng = draw(generators)
     stages = 64 if kind == "second dip" else 16
@@ -234,36 +260,42 @@ def level_curves(draw, kind):
 # Second order
 
 
-def node(*values):
+def node(*values: Any) -> Case:
     names = ["G_left", "H_left", "G_right", "H_right", "reg_lambda", "gamma"]
     return dict(zip(names, values, strict=True))
 
 
-def nodes(shape=(), scale=1):
-    def sums(low, high):
+def nodes(shape: Shape = (), scale: float = 1) -> st.SearchStrategy[Any]:
+    def sums(low: float, high: float) -> st.SearchStrategy[Any]:
         return arrays(shape, low * scale, high * scale).map(lambda a: a if shape else float(a))
 
     children = [sums(-20, 20), sums(0.1, 20)] * 2
     return st.builds(node, *children, decimals(0.1, 5), decimals(0.1, 5))
 
 
-def objective(loss_fn, min_hessian, y_true, y_pred):
+def objective(loss_fn: Described, min_hessian: float, y_true: Any, y_pred: Any) -> Case:
     return {"loss_fn": loss_fn, "min_hessian": min_hessian, "y_true": y_true, "y_pred": y_pred}
 
 
-def objectives(size=N, y_true=None):
+def objectives(size: int = N, y_true: Any = None) -> st.SearchStrategy[Any]:
     """The loss waves, so its second derivative falls on both sides of the floor, and below 0."""
     y_true = arrays(size) if y_true is None else y_true
     return st.builds(objective, smooth_losses(wave=True), decimals(0.2, 0.9), y_true, arrays(size))
 
 
-def quantile_models(slope):
+# Its second derivative, 1.5 sin(f - y) + 0.2, is below 0, between 0 and the floor, and above.
+AROUND_THE_FLOOR = objective(
+    probe_loss(square=0.1, wave=1.5), 0.5, np.zeros(N), floats(1, 0.1, -1, 0.3, -0.1, 2)
+)
+
+
+def quantile_models(slope: float) -> Case:
     leaning = f" + {slope:g}*(alpha - 0.5)*(x0 - mean(X[:, 0]))" if slope else ""
     return {"text": f"alpha -> quantile(y, alpha){leaning}", "slope": slope}
 
 
 @st.composite
-def intervals(draw, slope=0.0, rows=4, integers=False):
+def intervals(draw: st.DrawFn, slope: float = 0.0, rows: int = 4, integers: bool = False) -> Case:
     y = draw(integer_arrays(N, -50, 50) if integers else skewed)
     X_new = np.sort(draw(arrays((rows, 2), 1, 9)), axis=0)[::-1] * np.resize([1, -1], rows)[:, None]
     return {

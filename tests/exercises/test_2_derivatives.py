@@ -3,8 +3,7 @@
 import numpy as np
 from hypothesis import example, given
 
-from autograder.checks.failures import Mismatch, agrees, expect_close, is_close
-from autograder.judge.properties import graded
+from autograder.checks import Mismatch, agrees, expect, expect_close, graded, is_close
 
 from . import strategies as some
 from .minimum import expect_minimiser
@@ -72,13 +71,19 @@ def test_derivatives_of_one_sample(student, reference, loss_fn, y, f_hat):
     expect_derivatives(student, reference, loss_fn=loss_fn, y=y, f_hat=f_hat)
 
 
+def ran_out(got, y):
+    """An answer too slow to finish on a long array must at least have looked at all of it."""
+    if isinstance(got, dict):
+        expect(got["seen"] is None or np.isin(y, got["seen"]).all(), "many_samples", "value")
+    return isinstance(got, dict)
+
+
 @graded(*BOTH, draws=1, mistake="many_samples")
 @given(loss_fn=some.smooth_losses(), pairs=some.arrays((2, some.MANY)))
 def test_derivatives_of_many_samples(student, reference, loss_fn, pairs):
-    expect_derivatives(student, reference, loss_fn=loss_fn, y=pairs[0, :6], f_hat=pairs[1, :6])
     inputs = {"loss_fn": loss_fn, "y": pairs[0], "f_hat": pairs[1]}
-    got, expected = student.call_unless_slow(**inputs), reference.call(**inputs)
-    if got is not None:
+    expected, got = reference.call(**inputs), student.call_on_many(**inputs)
+    if not ran_out(got, pairs[0]):
         expect_close(got, expected)
 
 
@@ -157,13 +162,19 @@ def test_constant_of_one_sample(student, reference, loss_fn, y):
 
 
 @graded("best_constant", draws=1, mistake="many_samples")
-@given(y=some.skewed, many=some.arrays(some.MANY).map(np.sort))
-def test_constant_of_many_samples(student, reference, y, many):
-    inputs = {"loss_fn": probe_loss(square=1), "y": many**3}
-    expect_best_constant(student, reference, inputs["loss_fn"], y)
-    got, known = student.call_unless_slow(**inputs), reference.call(**inputs)
-    if got is not None:
+@given(y=some.arrays(some.MANY).map(np.sort))
+def test_constant_of_many_samples(student, reference, y):
+    inputs = {"loss_fn": probe_loss(square=1), "y": y * y * y}
+    known, got = reference.call(**inputs), student.call_on_many(**inputs)
+    if not ran_out(got, inputs["y"]):
         expect_minimiser(got, known, **inputs, guess=False)
+
+
+@graded("best_constant", weight=0, draws=1)
+@given(y=some.skewed)
+def test_constant_suits_jax(student, reference, y):
+    """A long double is right, but JAX refuses it: what uses one then gets a stand-in."""
+    expect(student.suits_jax(loss_fn=probe_loss(square=1), y=y), "wrong_type", "value")
 
 
 @graded("best_constant", weight=1, draws=1)

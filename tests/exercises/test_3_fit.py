@@ -3,15 +3,14 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from autograder.checks.failures import Mismatch, agrees, expect, expect_shape
-from autograder.judge.properties import graded
+from autograder.checks import Mismatch, agrees, expect, expect_shape, graded
 
 from . import strategies as some
 from .fit_checks import expect_models, expect_start, expect_steps, expect_train_losses
 from .minimum import is_minimiser
 
 
-@graded("fit", weight=8, draws=1)
+@graded("fit", weight=8, draws=1, ordinary=True)
 @example(problem=some.SIMPLE_PROBLEM)
 @example(problem=some.OVERSHOOTING)
 @example(problem=some.LARGE_PROBLEM)
@@ -20,7 +19,7 @@ def test_steps(student, reference, problem):
     expect_steps(student.fitted(**problem), problem)
 
 
-@graded("fit", weight=5, draws=1)
+@graded("fit", weight=5, draws=1, mistake="start_not_minimiser")
 @example(problem=some.SIMPLE_PROBLEM)
 @example(problem=some.OVERSHOOTING)
 @example(problem=some.DISTANT_START)
@@ -29,7 +28,7 @@ def test_start(student, reference, problem):
     expect_start(student.fitted(**problem), reference.fitted(**problem)["f0"], problem)
 
 
-@graded("fit", weight=5, draws=1)
+@graded("fit", weight=5, draws=1, mistake="wrong_train_losses")
 @example(problem=some.SIMPLE_PROBLEM)
 @example(problem=some.OVERSHOOTING)
 @example(problem=some.LARGE_PROBLEM)
@@ -54,6 +53,7 @@ def test_fresh_copies(student, reference, problem, tree):
 def test_returns_self_and_keeps_arguments(student, reference, problem):
     fit = student.fitted(**problem)
     student.expect_unchanged_arguments()
+    expect(not fit["models_by_key"], "models_in_a_dict", "models")
     expect(fit["returns_self"], "does_not_return_self", "value")
     expect(not fit["absent"], "arguments_not_kept", "attributes", ", ".join(fit["absent"]))
     expect(fit["keeps_learner"], "arguments_not_kept", "attributes", "base_learner")

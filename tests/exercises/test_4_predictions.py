@@ -4,10 +4,10 @@ import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from autograder.checks.failures import Mismatch, agrees, expect, expect_close, expect_shape
-from autograder.judge.properties import graded
+from autograder.checks import Mismatch, agrees, expect, expect_close, expect_shape, graded
 
 from . import strategies as some
+from .fit_checks import own_path
 
 METHODS = ("predict_at_stage", "predict", "staged_predict")
 
@@ -79,6 +79,18 @@ def test_depends_on_state_alone(student, reference, state, X):
 def test_prediction_signature(student, reference, state, X):
     expect_predictions(student, reference, "prediction_by_keyword", state, X, stages=[2])
     student.expect_unchanged_arguments()
+
+
+@graded(*METHODS, draws=1, follows="fit")
+@example(X=some.X_LINE, y=some.Y_SKEWED, rate=0.5)
+@given(X=some.arrays((some.N, 2)), y=some.skewed, rate=some.rates)
+def test_follows_its_own_fit(student, reference, X, y, rate):
+    """A start or a sign that `fit` gets wrong is not charged again to what follows it."""
+    X_new = np.round(X[:3] + 1).astype(int)
+    run = student.after_own_fit(X=X, y=y, learning_rate=rate, X_new=X_new)
+    path = own_path(run, y)
+    expected = {"predict": path[-1], "staged_predict": path[1:]}
+    expect_close(run["result"], expected.get(student.exercise, path))
 
 
 def expect_best_stage(student, reference, case):

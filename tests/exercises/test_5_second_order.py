@@ -5,8 +5,7 @@ from contextlib import suppress
 import numpy as np
 from hypothesis import example, given
 
-from autograder.checks.failures import Mismatch, Raised, agrees, expect, expect_close, expect_shape
-from autograder.judge.properties import graded
+from autograder.checks import Mismatch, Raised, agrees, expect, expect_close, expect_shape, graded
 
 from . import strategies as some
 from .probe_loss import probe_loss
@@ -87,6 +86,7 @@ def expect_objective(student, reference, probe, tolerance=1e-6, symptoms=(None, 
 
 @graded("make_objective", weight=5, telling=True)
 @example(case=some.objective(some.QUADRATIC, 0.5, some.Y_SKEWED, some.X_LINE[:, 0]))
+@example(case=some.AROUND_THE_FLOOR)
 @given(case=some.objectives())
 def test_objective(student, reference, case):
     symptoms = ("wrong_gradient", "wrong_hessian")

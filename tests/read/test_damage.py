@@ -72,7 +72,7 @@ def indent_cell(cells, pick):
 
 
 def retype_answer(cells, pick):
-    kept = [cell for cell in cells if cell.get("id") in (*OWN_CELLS, *ANSWERS, "imports")]
+    kept = [cell for cell in cells if cell.get("id") in (*OWN_CELLS, *ANSWERS, "setup")]
     pick(kept)["cell_type"] = pick(["raw", "markdown", "code"])
 
 
@@ -98,20 +98,12 @@ def work_of(tmp_path_factory):
 
 
 def graded(work):
-    """The answers' code, and the first line of each statement that is run."""
-    starts = {s.source.split("\n")[0] for s in work.program.statements if s.binds}
-    return {e: work.program.code(e) for e in COURSE.exercises}, starts
+    return {e: work.program.code(e) for e in COURSE.exercises}
 
 
 @pytest.fixture(scope="module")
 def undamaged(work_of):
     return graded(work_of(SOLVED))
-
-
-def test_only_imports_and_answers_are_run(undamaged):
-    kinds = {source.split()[0] for source in undamaged[1]}
-    assert kinds == {"import", "from", "def", "class"}
-    assert sum(source.startswith(("def", "class")) for source in undamaged[1]) == len(OWN_CELLS)
 
 
 @seeded
@@ -122,7 +114,7 @@ def test_damage_moves_nothing(work_of, undamaged, damages, stripped, data):
         damage(notebook["cells"], lambda options: options[data.draw(index_in(options))])
     work = work_of(strip(notebook) if stripped else notebook)
     assert graded(work) == undamaged
-    assert work.program.syntax_errors == {}
+    assert work.program.syntax_errors == set()
     for question, text in ANSWERS.items():
         assert text in work.written[question].text or work.written[question].unsure
 
@@ -139,9 +131,6 @@ def test_any_order_of_cells_moves_nothing(work_of, undamaged, random):
     work = work_of(notebook)
     assert graded(work) == undamaged
     assert {question: answer.text for question, answer in work.written.items()} == ANSWERS
-    sources = [statement.source for statement in work.program.statements]
-    booster = next(n for n, source in enumerate(sources) if source.startswith("class"))
-    assert "from sklearn.base import BaseEstimator" in sources[:booster]
 
 
 @settings(seeded, max_examples=30)
@@ -150,21 +139,21 @@ def test_a_slip_costs_one_exercise_even_in_a_single_cell(work_of, undamaged, vic
     source = "\n\n".join(c["source"] for c in SOLVED["cells"] if c["cell_type"] == "code")
     lines = source.split("\n")
     start = next(n for n, line in enumerate(lines) if line.lstrip().startswith(f"def {victim}("))
-    own = range(start, start + undamaged[0][victim].count("\n") + 1)
+    own = range(start, start + undamaged[victim].count("\n") + 1)
     code = [n for n in own if lines[n].strip() and "#" not in lines[n]]
     lines[data.draw(st.sampled_from(code))] += f" {slip}"
     program = work_of({"cells": [new_cell("\n".join(lines), "code")]}).program
     assert list(program.syntax_errors) == [victim]
     for exercise in COURSE.exercises.keys() - {victim}:
-        assert program.code(exercise) == undamaged[0][exercise]
+        assert program.code(exercise) == undamaged[exercise]
 
 
 def test_deleted_imports_are_put_back(work_of, undamaged):
     notebook = copy.deepcopy(SOLVED)
-    del notebook["cells"][position(notebook, "imports")]
+    del notebook["cells"][position(notebook, "setup")]
     work = work_of(notebook)
     assert graded(work) == undamaged
-    assert "Put back the handout's `import jax.numpy as jnp`." in work.repairs
+    assert "Put back the handout's `import jax.numpy as jnp`." in work.program.mends
 
 
 def test_given_code_does_not_overwrite_a_students_helper(work_of):

@@ -127,7 +127,7 @@ def test_the_work_is_found(tmp_path, files):
 
 def test_an_export_keeps_its_line_numbers(tmp_path):
     work = load(write(tmp_path, {"tp.py": COLAB}) / "tp.py", COURSE)
-    assert [(s.cell, s.line) for s in work.program.statements] == [(None, 14), (None, 17)]
+    assert [(s.cell, s.line) for s in work.program.repaired if s.binds] == [(None, 14), (None, 17)]
 
 
 @pytest.mark.parametrize(
@@ -160,10 +160,9 @@ def test_a_checkpoint_is_the_last_resort(tmp_path, saved):
     assert "automatic copy" in work.attention[0]
 
 
-def test_a_module_of_the_students_own_is_pointed_out(tmp_path):
+def test_a_module_of_the_students_own_is_imported(tmp_path):
     files = {"tp.py": "from tools import K\ndef double(x): return K * x", "tools.py": "K = 2"}
-    (note,) = load(write(tmp_path, files), COURSE).attention
-    assert "tools.py" in note
+    assert right(load(write(tmp_path, files), COURSE).program) == {"double"}
 
 
 UNREADABLE = [

@@ -1,8 +1,10 @@
 """Untidy code that is valid Python: what runs, in what order, and which definition wins."""
 
+from dataclasses import replace
+
 import pytest
 
-from .toy import DOUBLE, STUB, TRIPLE, model, program, raw_program, right, run
+from .toy import DOUBLE, STUB, TRIPLE, model, nursery, program, raw_program, right
 
 USES_K = "def double(x):\n    return K * x"
 USES_TABLE = "def double(x):\n    return TABLE[0] * x"
@@ -71,10 +73,6 @@ DOUBLES = {
         "def double(x):\n    return mul(2, x)",
     ],
     "in a try": [STUB, "try:\n    def double(x): return 2 * x\nexcept Exception:\n    pass"],
-    "beside an experiment in a try": [
-        "try:\n    experiment()\n    def double(x): return 2 * x\nexcept Exception:\n    print()"
-    ],
-    "beside an experiment in a with": ["with a():\n  def double(x): return 2 * x\n  experiment()"],
     "in an if": [WRONG, "if 1:\n    def double(x): return 2 * x\nelse:\n    double = None"],
     "main guard": [
         STUB,
@@ -127,9 +125,7 @@ DOUBLES = {
 
 @pytest.mark.parametrize("cells", DOUBLES.values(), ids=DOUBLES)
 def test_function_works_as_meant(cells):
-    loaded = program(*cells)
-    assert right(loaded) == {"double"}
-    assert run(loaded)["ran"] == []
+    assert right(program(*cells)) == {"double"}
 
 
 METHODS = {
@@ -186,42 +182,67 @@ def test_methods_work_as_meant(cells):
     assert right(raw_program(*cells)) == {"fit", "predict"}
 
 
-EXPERIMENTS = [
-    "experiment(double(2), Model().fit())",
-    "model = Model()\nmodel.fit()\nmodel.rate = experiment()",
-    "for x in range(3):\n    K2 = experiment(double(x))",
-    "results = {}\nfor f in (double, triple):\n    results[f.__name__] = experiment(f)",
-    "for f in (double, triple):\n    ran.count(f)\n    experiment()",
-    "def show(ax, f):\n    ax.plot(f(1))\nshow(experiment(), double)",
-    "def main():\n    global best\n    best = experiment(double(1))\nmain()",
-    "def warm():\n    experiment(double(1))\nwarm()",
-    "while experiment():\n    pass",
-    "if double(1):\n    import math\n    experiment()",
-    "math.floor(experiment())",
-    "check = experiment(globals())",
-    "i = experiment()",
-    "def compare(f):\n    experiment.__call__(f)\ncompare(double)",
-    "assert experiment(double)",
-    "@experiment(double)\ndef figure():\n    pass",
-    "answer = input(experiment())",
-]
+AS_IN_IPYTHON = {
+    "display": ["def double(x):\n    display(x)\n    return 2 * x"],
+    "given helper": [
+        "from tp_tools import load_dataset, show_table",
+        "def double(x):\n    show_table(['x'], [[x]])\n    return load_dataset('engel')[0].ndim * x",
+    ],
+    "prompts": [">>> def double(x):\n...     return 2 * x"],
+    "timeit's own scope": [DOUBLE, "%%timeit -n1 -r1\n" + WRONG],
+    "written file": ["%%writefile mine.py\nK = 2", "from mine import K", USES_K],
+    "silenced helper": [
+        "def show(x):\n    1 / 0",
+        DOUBLE + " + bool(show(x))",
+        "def show(x): pass",
+    ],
+    "result of a method": [
+        "class Box:\n    def load(self):\n        self.k = 2\nbox = Box()\ndone = box.load()",
+        "def double(x):\n    return box.k * x",
+    ],
+    "shell lines": ["!pip install jax\n%matplotlib inline\nfiles = !ls\nK = 2", USES_K],
+    "failing cell": ["K = 2\n1 / 0\nK = 3", "exit()", "raise SystemExit", USES_K],
+}
 
 
-@pytest.mark.parametrize("experiment", EXPERIMENTS)
-def test_experiments_are_not_run(experiment):
-    cached = """
-        import math
-        CACHE = {}
-        for i in range(2):
-            CACHE[i] = 2 * i
-        def double(x):
-            CACHE[x] = math.fabs(2 * x)
-            return CACHE[x]
-    """
-    loaded = program(experiment, cached, TRIPLE, model(), experiment)
-    assert run(loaded)["ran"] == []
-    assert right(loaded) == {"double", "triple", "fit", "predict"}
-    assert not any(repair.startswith(("Ignored", "Ran")) for repair in loaded.repairs)
+@pytest.mark.parametrize("cells", AS_IN_IPYTHON.values(), ids=AS_IN_IPYTHON)
+def test_what_works_in_ipython_needs_no_repair(cells):
+    repairs = []
+    assert right(raw_program(*cells), repairs) == {"double"}
+    assert repairs == []
+
+
+def test_what_an_experiment_spoils_stays_spoilt():
+    assert right(program("TABLE = {0: 2}", USES_TABLE, "same = TABLE\nsame[0] = 3")) == set()
+
+
+def test_a_repair_that_raises_a_mark_is_listed():
+    repairs = []
+    assert right(program(DOUBLE, TRIPLE, STUB, "triple = 3"), repairs) == {"double", "triple"}
+    assert repairs == [
+        "Ignored the untouched stub of double at cell 3, line 1.",
+        "Kept triple, which cell 4, line 1 would have lost.",
+    ]
+
+
+@pytest.fixture
+def short_limits(monkeypatch):
+    monkeypatch.setattr(nursery(), "limits", replace(nursery().limits, call_seconds=1))
+
+
+@pytest.mark.parametrize(
+    "slow", ["while True: pass", "import time; time.sleep(99)", "import os; os._exit(0)"]
+)
+def test_slow_experiments_cost_nothing_even_in_an_answers_cell(short_limits, slow):
+    repairs = []
+    loaded = program(*[slow] * 30, f"{slow}\nK = abs(2)\n{USES_K}", TRIPLE, model())
+    assert right(loaded, repairs) == {"double", "triple", "fit", "predict"}
+    assert any(note.startswith("Skipped the slow experiments") for note in repairs)
+
+
+def test_a_skipped_experiment_is_run_before_it_costs_a_point(short_limits):
+    fill = "import time\nTABLE = {}\ndef fill(t):\n    time.sleep(0.6)\n    t[0] = 2"
+    assert right(program(fill, "while True: pass", "fill(TABLE)", USES_TABLE)) == {"double"}
 
 
 def test_a_later_wrong_answer_beats_an_earlier_right_one():
@@ -236,7 +257,7 @@ def test_stubs_and_missing_answers_are_not_started():
 
 def test_statements_keep_the_students_lines_and_say_what_they_bind():
     loaded = program("x = 1", "# note\n\nK = 2\n\n@staticmethod\n" + USES_K)
-    assert [(s.cell, s.line, s.binds) for s in loaded.statements] == [
+    assert [(s.cell, s.line, s.binds) for s in loaded.repaired[2:]] == [
         (2, 3, {"K"}),
         (2, 5, {"double"}),
     ]
@@ -246,7 +267,7 @@ def test_code_is_the_winner_with_its_helpers_only():
     helper = "def helper(x):\n    return K * triple(x)"
     loaded = program("import math\nK = 2\nJ = 3", WRONG, TRIPLE, helper, USES_HELPER, STUB)
     assert loaded.code("double") == f"K = 2\n\n{helper}\n\n{USES_HELPER}"
-    loaded = program(model(fit="return self.is_fitted()"), EMPTY_MODEL)
+    loaded = program(model(fit="return self.is_fitted()"))
     assert loaded.code("fit") == (
         "def is_fitted(self):\n    return True\n\ndef fit(self):\n    return self.is_fitted()"
     )
@@ -279,6 +300,6 @@ def test_an_answer_under_the_wrong_name_or_outside_its_class_is_pointed_out():
     assert right(loaded) == set()
     assert loaded.attention == [
         "double is not answered: see Doubles at cell 1, line 1.",
-        "fit is not answered: see fit at cell 3, line 1.",
+        "fit is not answered: it is outside its class at cell 3, line 1.",
         "triple is not answered: it is inside main at cell 4, line 1.",
     ]

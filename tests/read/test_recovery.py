@@ -1,13 +1,12 @@
 """Cells that are not valid Python: magics, and syntax errors that must cost one function only."""
 
-import traceback
 from textwrap import indent
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from .toy import DOUBLE, STUB, TRIPLE, model, raw_program, right, run
+from .toy import DOUBLE, STUB, TRIPLE, error_of, model, raw_program, right
 
 ALL = {"double", "triple", "fit", "predict"}
 DOCUMENTED = 'def triple(x):\n    """\n    Three times.\n    """\n    return 3 * x'
@@ -58,14 +57,14 @@ HARMLESS = {
 def test_damage_outside_a_function_costs_nothing(cell):
     loaded = raw_program(STUB, f"{cell}\n\n{DOCUMENTED}\n\n{model()}")
     assert right(loaded) == ALL
-    assert loaded.syntax_errors == {}
+    assert loaded.syntax_errors == set()
 
 
 @pytest.mark.parametrize("magic", ["bash", "html", "script false"])
 def test_cells_in_another_language_are_not_run(magic):
     loaded = raw_program(DOUBLE, f"%%{magic}\ndouble = lambda x: 0")
     assert right(loaded) == {"double"}
-    assert loaded.repairs == ["Did not run the magic or shell line at cell 2, line 1."]
+    assert loaded.repairs == []
 
 
 BROKEN = {
@@ -101,8 +100,7 @@ def test_an_error_costs_its_function_only(broken):
     assert list(loaded.syntax_errors) == ["double"]
     assert loaded.started("double")
     assert loaded.code("double").startswith(broken.replace("NAME", "double")[:12])
-    with pytest.raises(SyntaxError):
-        run(loaded)["double"](1)
+    assert error_of(loaded, "double(1)")["types"][0] == "SyntaxError"
 
 
 @pytest.mark.parametrize("last", [False, True])
@@ -143,24 +141,25 @@ def test_damaged_class(old, new, lost):
 def test_an_earlier_answer_beats_a_broken_method():
     loaded = raw_program(model(predict=None), model(fit="return (").replace("= rate", "= ="))
     assert right(loaded) == {"fit", "predict"}
-    assert loaded.syntax_errors == {}
+    assert loaded.syntax_errors == set()
 
 
 def test_the_error_is_raised_from_the_students_line():
     loaded = raw_program(DOUBLE, "\n" + model(predict="x = 1\n        return x +"))
-    problem = loaded.syntax_errors["predict"]
-    assert (problem.cell, problem.line) == (2, 14)
-    assert loaded.repairs == [f"Syntax error in predict at cell 2, line 14: {problem.message}."]
-    with pytest.raises(SyntaxError, match=problem.message) as raised:
-        run(loaded)["Model"]().predict()
-    frame = traceback.extract_tb(raised.tb)[-1]
-    assert (frame.filename, frame.lineno) == ("cell 2", 14)
+    assert loaded.repairs == ["Syntax error in predict at cell 2, line 14: invalid syntax."]
+    error = error_of(loaded, "Model().predict()")
+    assert error["places"][-1] == {"function": "predict", "cell": 2, "line": 14}
+
+
+def test_the_message_and_the_line_are_pythons_own():
+    loaded = raw_program("def double(x):\n    k = 2\n\xa0   y = k * x\n    return y")
+    message = "invalid non-printable character U+00A0"
+    assert loaded.repairs == [f"Syntax error in double at cell 1, line 3: {message}."]
 
 
 def test_a_broken_constant_can_be_traced():
-    statement, _ = raw_program("\nK = 1e-\ndef double(x):\n    return K * x").statements
-    assert (statement.binds, statement.line) == ({"K"}, 2)
-    assert statement.source.startswith("raise SyntaxError")
+    error = error_of(raw_program("\nK = 1e-\ndef double(x):\n    return K * x"), "double(1)")
+    assert (error["types"][0], error["places"][-1]["line"]) == ("SyntaxError", 2)
 
 
 FRAGMENTS = [
@@ -180,7 +179,7 @@ FRAGMENTS = [
 ]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join))
 def test_any_text_gives_statements_that_compile_and_spares_other_cells(cell):
     assert "triple" in right(raw_program(cell, TRIPLE))

@@ -1,13 +1,15 @@
-"""A small course whose answers run in no time, and the worker's way of running a program."""
+"""A small course whose answers run in no time, and real workers to run a program in."""
 
-import __future__
-
-import contextlib
+import atexit
 import json
+from functools import cache
 from textwrap import dedent
 
-from autograder.model.course import Course, Exercise, Limits
+from autograder.judge.runs import Runs
+from autograder.model.course import Course, Exercise, Limits, load_course
 from autograder.read import program_from_cells
+from autograder.sandbox.wire import run_request
+from autograder.sandbox.workers import Nursery
 
 COURSE = Course(
     name="toy",
@@ -48,34 +50,42 @@ def raw_program(*cells):
     return program_from_cells([*cells, ""], COURSE)
 
 
-def run(loaded):
-    """The namespace. Its list `ran` records calls to `experiment`."""
-    ran = []
-    namespace = {"__name__": "submission", "ran": ran, "experiment": lambda *a: ran.append(a)}
-    for statement in loaded.statements:
-        source = "\n" * (statement.line - 1) + statement.source
-        flag = __future__.annotations.compiler_flag
-        code = compile(source, f"cell {statement.cell}", "exec", flag)
-        with contextlib.suppress(Exception):
-            exec(code, namespace)
-    return namespace
+TRIALS = {
+    "double": "double(4) == 8",
+    "triple": "triple(4) == 12",
+    "fit": "Model().fit() == 'fit'",
+    "predict": "Model().predict() == 'predict'",
+}
 
 
-def right(loaded):
-    """The exercises whose answers work, and are known to be started."""
-    namespace = run(loaded)
-    trials = {
-        "double": "double(4) == 8",
-        "triple": "triple(4) == 12",
-        "fit": "Model().fit() == 'fit'",
-        "predict": "Model().predict() == 'predict'",
-    }
-    passed = set()
-    for name, trial in trials.items():
-        with contextlib.suppress(Exception):
-            if eval(trial, namespace) and loaded.started(name):
-                passed.add(name)
-    return passed
+@cache
+def nursery():
+    started = Nursery(load_course(), unconfined=True)
+    atexit.register(started.__exit__)
+    return started
+
+
+def error_of(loaded, source):
+    """What `source` raises after a repaired run."""
+    with Runs(loaded, nursery()) as runs:
+        return runs.runner(runs.repaired).asker(10)(run_request(source)).get("error")
+
+
+def right(loaded, repairs=None):
+    """The exercises whose answers work in one of the runs that the judge would try."""
+
+    def works(name, run):
+        reply = runs.runner(run).asker(10)(run_request(f"assert {TRIALS[name]}"))
+        if reply.keys() <= {"restored"}:
+            runs.deciding[name] = run
+        return name in runs.deciding
+
+    with Runs(loaded, nursery()) as runs:
+        for name in TRIALS:
+            _ = works(name, runs.as_written) or any(works(name, run) for run in runs.others(name))
+    if repairs is not None:
+        repairs += runs.repairs()
+    return set(runs.deciding)
 
 
 def notebook(*cells, **metadata):

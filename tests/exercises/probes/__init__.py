@@ -4,6 +4,7 @@ A probe takes the workspace, the exercise's name and plain inputs, and returns p
 """
 
 from .boosting import (
+    after_own_fit,
     best_stage_by_keyword,
     best_stage_of,
     best_stage_spares_model,
@@ -21,21 +22,23 @@ from .conditions import accommodating, grading_conditions
 from .functions import (
     call,
     call_by_keyword,
-    call_unless_slow,
+    call_on_many,
     objective,
     objective_by_keyword,
     objective_reused,
+    suits_jax,
 )
 from .losses import derivatives, loss, loss_both_ways, loss_by_keyword, transformed
 
 __all__ = [
     "accommodating",
+    "after_own_fit",
     "best_stage_by_keyword",
     "best_stage_of",
     "best_stage_spares_model",
     "call",
     "call_by_keyword",
-    "call_unless_slow",
+    "call_on_many",
     "constructed",
     "derivatives",
     "fitted",
@@ -53,5 +56,6 @@ __all__ = [
     "prediction_by_keyword",
     "refitted",
     "stages_once_all_produced",
+    "suits_jax",
     "transformed",
 ]

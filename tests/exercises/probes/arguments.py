@@ -1,23 +1,20 @@
 """From plain inputs to the objects that an answer takes, and from its results to plain data."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.linear_model import Ridge
-from sklearn.neighbors import KNeighborsRegressor
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.tree import DecisionTreeRegressor
 
-from ..probe_loss import evaluate
+from ..probe_loss import Described, evaluate
 
 MOST_NUMBERS = 20_000
 
 
-def numbers(value):
+def numbers(value: Any) -> Any:
     """An array of floats, or the name of the type that came instead."""
     try:
         array = np.asarray(value)
@@ -29,7 +26,7 @@ def numbers(value):
     return np.array(array if array.size <= MOST_NUMBERS else array.flat[:MOST_NUMBERS], float)
 
 
-def invoke(function, inputs, by_keyword=False):
+def invoke(function: Callable[..., Any], inputs: dict[str, Any], by_keyword: bool = False) -> Any:
     arguments = {name: BUILDERS.get(name, lambda v: v)(value) for name, value in inputs.items()}
     if by_keyword and "loss_fn" in arguments:  # as the handout passes one: it has no __name__
         arguments["loss_fn"] = partial(arguments["loss_fn"])
@@ -37,82 +34,44 @@ def invoke(function, inputs, by_keyword=False):
 
 
 @jax.jit
-def _family(terms, y, f):
+def _family(terms: Any, y: Any, f: Any) -> Any:
     return evaluate(terms, jnp.asarray(y), jnp.asarray(f), jnp)
 
 
-def loss_function(described):
+def loss_function(described: Described) -> Callable[..., Any]:
     terms = described["terms"]
 
-    def loss(target, score, /):
+    def loss(target: Any, score: Any, /) -> Any:
         return _family(terms, target, score)
 
     return loss
 
 
-class Recording:
-    """Makes a regressor remember what it was fitted to, and what it then predicted."""
-
-    def fit(self, X, y, **options):
-        seen = {"X": numbers(X), "target": numbers(y)}
-        super().fit(X, y, **options)
-        self.seen_ = seen | {"prediction": numbers(self.predict(X))}
-        return self
-
-
-class RecordingRidge(Recording, Ridge):
-    pass
-
-
-class RecordingTree(Recording, DecisionTreeRegressor):
-    pass
-
-
-class RecordingNeighbours(Recording, KNeighborsRegressor):
-    pass
-
-
-class RecordingPipeline(Recording, Pipeline):
-    pass
-
-
-LEARNERS = {
-    "Ridge(alpha=0.5)": lambda: RecordingRidge(alpha=0.5),
-    "DecisionTreeRegressor(max_depth=2, random_state=7)": lambda: RecordingTree(
-        max_depth=2, random_state=7
-    ),
-    "KNeighborsRegressor(n_neighbors=2)": lambda: RecordingNeighbours(n_neighbors=2),
-    "make_pipeline(StandardScaler(), Ridge(alpha=2))": lambda: RecordingPipeline(
-        [("standardscaler", StandardScaler()), ("ridge", Ridge(alpha=2))]
-    ),
-}
-
-
 class Plane(RegressorMixin, BaseEstimator):
     """An already fitted model: X @ weights[:-1] + weights[-1]."""
 
-    def __init__(self, weights):
+    def __init__(self, weights: Any) -> None:
         self.weights = weights
 
-    def __sklearn_is_fitted__(self):
+    def __sklearn_is_fitted__(self) -> bool:
         return True
 
-    def predict(self, X):
+    def predict(self, X: Any) -> Any:
         return np.asarray(X) @ self.weights[:-1] + self.weights[-1]
 
 
 class LeaningQuantile(RegressorMixin, BaseEstimator):
     """The quantile of y, plus a slope that grows with its level, so that two can cross."""
 
-    def __init__(self, level, slope):
+    def __init__(self, level: float, slope: float) -> None:
         self.level = level
         self.slope = slope
 
-    def fit(self, X, y):
+    def fit(self, X: Any, y: Any) -> Self:
         self.height_, self.centre_ = np.quantile(y, self.level), np.mean(np.asarray(X)[:, 0])
         return self
 
-    def predict(self, X):
+    def predict(self, X: Any) -> Any:
         x = np.asarray(X)[:, 0] - self.centre_
         return self.height_ + self.slope * (self.level - 0.5) * x
 

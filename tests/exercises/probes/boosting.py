@@ -1,41 +1,46 @@
 """Probes of the booster. Predictions are asked of one whose `f0` and `models` we set."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.workspace import NotDefined
+from autograder.sandbox.workspace import NotDefined, Workspace
 
-from ..probe_loss import probe_loss
-from .arguments import LEARNERS, Plane, invoke, loss_function, numbers
+from ..probe_loss import Described, probe_loss
+from .arguments import Plane, invoke, loss_function, numbers
+from .learners import LEARNERS, recording
 
 BOOSTER = "FunctionalGradientBoosting"
 MOST_STAGES = 200
 ANY_LOSS, ANY_LEARNER = probe_loss(square=0.5), next(iter(LEARNERS))
 
 
-def _method(booster, name):
+def _method(booster: Any, name: str) -> Any:
     if not hasattr(booster, name):
         raise NotDefined(name, name=name)
     return getattr(booster, name)
 
 
-def constructed(work, exercise, **settings):
+def constructed(work: Workspace, exercise: str, **settings: Any) -> dict[str, Any]:
     """The numeric arguments that a new booster keeps. Another probe sees to absent ones."""
     booster, _ = _construct(work, settings)
     kept = [name for name in ("n_iterations", "learning_rate") if hasattr(booster, name)]
     return {name: numbers(getattr(booster, name)) for name in kept}
 
 
-def fitted(work, exercise, X, y, by_keyword=False, **settings):
+def fitted(
+    work: Workspace, exercise: str, X: Any, y: Any, by_keyword: bool = False, **settings: Any
+) -> dict[str, Any]:
     booster, learner = _construct(work, settings, by_keyword)
     returned = invoke(_method(booster, exercise), {"X": X, "y": y}, by_keyword)
     return _inspect(booster, learner, settings, X) | {"returns_self": returned is booster}
 
 
-def refitted(work, exercise, X, y, **settings):
+def refitted(work: Workspace, exercise: str, X: Any, y: Any, **settings: Any) -> dict[str, Any]:
     """After a first fit to other data, and beside another booster."""
     booster, learner = _construct(work, settings)
     other_X, other_y = X[::-1] * 2, y[::-1] * 0.5 - 3
@@ -45,35 +50,40 @@ def refitted(work, exercise, X, y, **settings):
     return _inspect(booster, learner, settings, X)
 
 
-def _construct(work, settings, by_keyword=False):
+def _construct(
+    work: Workspace, settings: dict[str, Any], by_keyword: bool = False
+) -> tuple[Any, Any]:
     learner = LEARNERS[settings["base_learner"]]()
     return invoke(work[BOOSTER], settings | {"base_learner": learner}, by_keyword), learner
 
 
-def _settings_of(learner):
+def _settings_of(learner: Any) -> tuple[type, dict[str, Any]]:
     """Its type, and its plain settings other than None."""
     plain = (int, float, str, bool)
     settings = learner.get_params().items() if hasattr(learner, "get_params") else []
     return type(learner), {k: v for k, v in settings if isinstance(v, plain)}
 
 
-def _is_like(learner, wanted):
+def _is_like(learner: Any, wanted: Any) -> bool:
     """A copy may be given a seed where the learner has none."""
     kind, settings = _settings_of(learner)
     seeds = {k for k in settings.keys() - wanted[1].keys() if k.endswith("random_state")}
     return (kind, {k: v for k, v in settings.items() if k not in seeds}) == wanted
 
 
-def _inspect(booster, learner, settings, X):
+def _inspect(booster: Any, learner: Any, settings: dict[str, Any], X: Any) -> dict[str, Any]:
     names = ["loss_fn", "base_learner", "n_iterations", "learning_rate"]
     state = {
         name: numbers(getattr(booster, name, None))
         for name in ["n_iterations", "learning_rate", "f0", "train_losses"]
     }
     wanted = _settings_of(LEARNERS[settings["base_learner"]]())
-    models = getattr(booster, "models", None)
+    models: Any = getattr(booster, "models", None)
+    by_key = isinstance(models, dict)
+    models = models.values() if isinstance(models, dict) else models
     models = list(islice(models, MOST_STAGES)) if hasattr(models, "__len__") else None
     return state | {
+        "models_by_key": by_key,
         "absent": [name for name in names if not hasattr(booster, name)],
         "keeps_learner": _is_like(getattr(booster, "base_learner", None), wanted),
         "learner_untouched": not hasattr(learner, "seen_") and _settings_of(learner) == wanted,
@@ -82,14 +92,21 @@ def _inspect(booster, learner, settings, X):
     }
 
 
-def _inspect_model(model, wanted, X):
+def _inspect_model(model: Any, wanted: Any, X: Any) -> dict[str, Any]:
     if not hasattr(model, "seen_"):
         return {"copy": False, "fitted": False, "is_learner": type(model) is wanted[0]}
     now = numbers(model.predict(X))
     return model.seen_ | {"copy": _is_like(model, wanted), "fitted": True, "now": now}
 
 
-def _planted(work, f0, learning_rate, models, loss_fn=ANY_LOSS, fit_like=None):
+def _planted(
+    work: Workspace,
+    f0: float,
+    learning_rate: float,
+    models: Described,
+    loss_fn: Described = ANY_LOSS,
+    fit_like: Any = None,
+) -> Any:
     """A booster with this state. A faulty `__init__` or `fit` is not the prediction's fault."""
     planes = [Plane(weights) for weights in models["weights"].copy()]
     given = {
@@ -105,7 +122,7 @@ def _planted(work, f0, learning_rate, models, loss_fn=ANY_LOSS, fit_like=None):
     if fit_like is not None:
         with suppress(Exception):
             booster.fit(fit_like + 1, np.arange(len(fit_like), dtype=float))
-    losses = [1 + abs(stage - 1) for stage in range(len(planes) + 1)]  # lowest at stage 1
+    losses = [1 + abs(stage - len(planes) // 3) for stage in range(len(planes) + 1)]
     learnt = {"f0": np.float64(f0), "models": planes, "train_losses": losses}
     for name, value in (given | learnt).items():
         with suppress(AttributeError):  # a read-only property
@@ -113,7 +130,7 @@ def _planted(work, f0, learning_rate, models, loss_fn=ANY_LOSS, fit_like=None):
     return booster
 
 
-def _on_planted(use, work, state, X):
+def _on_planted(use: Callable[[Any], Any], work: Workspace, state: dict[str, Any], X: Any) -> Any:
     """An answer may refuse to predict until its own `fit` has run."""
     try:
         return use(_planted(work, **state))
@@ -125,7 +142,14 @@ def _on_planted(use, work, state, X):
         raise
 
 
-def _predict(booster, exercise, X, stage, by_keyword=False, each=numbers):
+def _predict(
+    booster: Any,
+    exercise: str,
+    X: Any,
+    stage: dict[str, int],
+    by_keyword: bool = False,
+    each: Callable[[Any], Any] = numbers,
+) -> Any:
     result = invoke(_method(booster, exercise), {"X": X} | stage, by_keyword)
     if exercise == "staged_predict" and result is not None:
         result = [each(prediction) for prediction in islice(result, MOST_STAGES)]
@@ -133,21 +157,45 @@ def _predict(booster, exercise, X, stage, by_keyword=False, each=numbers):
 
 
 def prediction(
-    work, exercise, f0, learning_rate, models, X, by_keyword=False, each=numbers, **stage
-):
+    work: Workspace,
+    exercise: str,
+    f0: float,
+    learning_rate: float,
+    models: Described,
+    X: Any,
+    by_keyword: bool = False,
+    each: Callable[[Any], Any] = numbers,
+    **stage: Any,
+) -> Any:
     state = {"f0": f0, "learning_rate": learning_rate, "models": models}
     use = partial(_predict, exercise=exercise, X=X, stage=stage, by_keyword=by_keyword, each=each)
     return _on_planted(use, work, state, X)
 
 
-def prediction_after_fit(work, exercise, f0, learning_rate, models, X, **stage):
+def prediction_after_fit(
+    work: Workspace,
+    exercise: str,
+    f0: float,
+    learning_rate: float,
+    models: Described,
+    X: Any,
+    **stage: Any,
+) -> Any:
     return _predict(_planted(work, f0, learning_rate, models, fit_like=X), exercise, X, stage)
 
 
-def prediction_after_another(work, exercise, f0, learning_rate, models, X, **stage):
+def prediction_after_another(
+    work: Workspace,
+    exercise: str,
+    f0: float,
+    learning_rate: float,
+    models: Described,
+    X: Any,
+    **stage: Any,
+) -> Any:
     """A classifier, used before or meanwhile on other rows, and on the same buffer."""
 
-    def use(booster):
+    def use(booster: Any) -> Any:
         booster.loss_fn = work.names.get("logistic_loss", booster.loss_fn)
         buffer = X + 1
         _predict(booster, exercise, buffer, stage)
@@ -161,17 +209,40 @@ def prediction_after_another(work, exercise, f0, learning_rate, models, X, **sta
     return _on_planted(use, work, {"f0": f0, "learning_rate": learning_rate, "models": models}, X)
 
 
-def best_stage_of(work, exercise, X_val, y_val, by_keyword=False, **state):
-    def use(model):
+def after_own_fit(
+    work: Workspace, exercise: str, X: Any, y: Any, learning_rate: float, X_new: Any
+) -> dict[str, Any]:
+    """An answer's result on its own booster, and what each model met on the way."""
+    settings = {"loss_fn": ANY_LOSS, "base_learner": ANY_LEARNER, "n_iterations": 4}
+    booster, _ = _construct(work, settings | {"learning_rate": learning_rate})
+    with recording() as models:
+        booster.fit(X, y)
+    run = {
+        "targets": numbers([model.seen_["target"] for model in models]),
+        "fitted": numbers([model.seen_["prediction"] for model in models]),
+        "new": numbers([model.predict(X_new) for model in models]),
+    }
+    if exercise == "predict_at_stage":
+        stages = [booster.predict_at_stage(X_new, stage) for stage in range(len(models) + 1)]
+        return run | {"result": numbers(stages)}
+    return run | {"result": _predict(booster, exercise, X_new, {}, each=lambda stage: stage)}
+
+
+def best_stage_of(
+    work: Workspace, exercise: str, X_val: Any, y_val: Any, by_keyword: bool = False, **state: Any
+) -> Any:
+    def use(model: Any) -> Any:
         inputs = {"model": model, "X_val": X_val, "y_val": y_val}
         return numbers(invoke(work[exercise], inputs, by_keyword))
 
     return _on_planted(use, work, state, X_val)
 
 
-def best_stage_spares_model(work, exercise, X_val, y_val, **state):
-    def use(model):
-        def public_state():
+def best_stage_spares_model(
+    work: Workspace, exercise: str, X_val: Any, y_val: Any, **state: Any
+) -> Any:
+    def use(model: Any) -> Any:
+        def public_state() -> list[Any]:
             settings = [model.n_iterations, model.learning_rate, model.f0, model.loss_fn]
             return [*settings, *model.models, *model.train_losses]
 

@@ -2,8 +2,10 @@
 
 import inspect
 import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -11,7 +13,7 @@ import numpy as np
 
 
 @contextmanager
-def grading_conditions():
+def grading_conditions() -> Iterator[None]:
     """The contract's, whatever the submission switched on or off."""
     jax.config.update("jax_enable_x64", True)
     with (
@@ -19,6 +21,8 @@ def grading_conditions():
         np.errstate(all="ignore"),
         jax.debug_nans(False),
         jax.debug_infs(False),
+        jax.disable_jit(False),
+        jax.numpy_dtype_promotion("standard"),
         jax.numpy_rank_promotion("allow"),
     ):
         yield
@@ -28,26 +32,26 @@ class _EitherArray(np.ndarray):
     """Can be written to, like NumPy's, and has JAX's `at`."""
 
     @property
-    def at(self):
+    def at(self) -> Any:
         return jnp.asarray(self).at
 
-    def block_until_ready(self):
+    def block_until_ready(self) -> Any:
         return self
 
 
 class _EitherIterable(list):
     """Can be indexed, and stepped through with `next`."""
 
-    def __next__(self):
+    def __next__(self) -> Any:
         if not self:
             raise StopIteration
         return self.pop(0)
 
 
-def accommodating(stand_in):
+def accommodating(stand_in: Callable[..., Any]) -> Callable[..., Any]:
     """The student's later code relies on the kind of result that their own answer gave."""
 
-    def either(result):
+    def either(result: Any) -> Any:
         if inspect.isgenerator(result):
             return _EitherIterable(result)
         if (

@@ -1,46 +1,77 @@
 """Probes of the functions that are simply called."""
 
 from functools import partial
-from itertools import count
+from typing import Any
 
+import jax
+import numpy as np
 from jax.errors import JaxRuntimeError
 
+from autograder.sandbox.workspace import Workspace
+
+from ..probe_loss import Described
 from .arguments import invoke, loss_function, numbers
 
-MOST_CALLS = 70
+MOST_CALLS, TRACED_CALL = 8000, 20  # a call under a transformation counts for that many
 
 
-def call(work, exercise, by_keyword=False, **inputs):
+def call(work: Workspace, exercise: str, by_keyword: bool = False, **inputs: Any) -> Any:
     return numbers(invoke(work[exercise], inputs, by_keyword))
 
 
-class _TooManyCalls(BaseException):
+def suits_jax(work: Workspace, exercise: str, **inputs: Any) -> bool:
+    return np.asarray(invoke(work[exercise], inputs)).dtype.itemsize <= 8
+
+
+class _OutOfCalls(BaseException):
     pass
 
 
-def call_unless_slow(work, exercise, loss_fn, **inputs):
-    """For long arrays. None if the answer loops: speed is not graded, and it might take minutes."""
-    loss, calls = loss_function(loss_fn), count()
+def call_on_many(work: Workspace, exercise: str, loss_fn: Described, **inputs: Any) -> Any:
+    """For long arrays, where an answer that loops could take minutes, and speed is not graded.
 
-    def counted(target, score, /):
-        if next(calls) > MOST_CALLS:
-            raise _TooManyCalls
+    Past a count of calls, it gives the targets that the answer has passed one by one, if it has.
+    """
+    loss, spent = loss_function(loss_fn), 0
+    seen: set[float] | None = set()
+
+    def counted(target: Any, score: Any, /) -> Any:
+        nonlocal spent, seen
+        is_traced = isinstance(score, jax.core.Tracer)
+        spent += TRACED_CALL if is_traced else 1
+        if np.ndim(target) or isinstance(target, jax.core.Tracer):
+            seen = None
+        elif seen is not None:
+            seen.add(float(target))
+        if spent > MOST_CALLS:
+            raise _OutOfCalls
         return loss(target, score)
 
     try:
         result = numbers(work[exercise](counted, *inputs.values()))
-    except BaseException as error:
-        if next(calls) <= MOST_CALLS and not isinstance(error, MemoryError | JaxRuntimeError):
+    except (MemoryError, JaxRuntimeError):  # such as a dense Hessian, or an unrolled loop
+        return {"seen": None}
+    except BaseException:
+        if spent <= MOST_CALLS:
             raise
-        return None
-    return result if next(calls) <= MOST_CALLS else None  # the answer may have caught our signal
+    # The answer may have caught our signal, and returned something.
+    return result if spent <= MOST_CALLS else {"seen": seen and np.array(sorted(seen))}
 
 
-def objective(work, exercise, y_true, y_pred, by_keyword=False, **inputs):
+def objective(
+    work: Workspace,
+    exercise: str,
+    y_true: Any,
+    y_pred: Any,
+    by_keyword: bool = False,
+    **inputs: Any,
+) -> Any:
     return numbers(invoke(work[exercise], inputs, by_keyword)(y_true, y_pred))
 
 
-def objective_reused(work, exercise, y_true, y_pred, **inputs):
+def objective_reused(
+    work: Workspace, exercise: str, y_true: Any, y_pred: Any, **inputs: Any
+) -> Any:
     """As a library does: many calls, on one buffer, while other objectives exist."""
     made = invoke(work[exercise], inputs)
     other = {"terms": inputs["loss_fn"]["terms"] * 2}

@@ -1,79 +1,68 @@
 """Probes of a loss. `option` is its `delta` or `alpha`, if one is given."""
 
+from collections.abc import Callable
+from typing import Any
+
 import jax
 import numpy as np
 
+from autograder.sandbox.workspace import Workspace
+
 from .arguments import numbers
-from .tracing import run_traced
+
+Function = Callable[..., Any]
 
 
-def _directly(call):
-    """The answer gets its arguments as they are. Only JAX's share of the work is traced."""
-    try:
-        return numbers(run_traced(call))
-    except Exception:  # an answer that cannot be traced may still give right values
-        pass
-    return numbers(call())
-
-
-def _under_jit(function, *arguments):
-    try:
-        return run_traced(function, *arguments)
-    except Exception:  # JAX has the last word, and raises again if the answer is at fault
-        pass
-    return jax.jit(function)(*arguments)
-
-
-def _with_option(function, option):
+def _with_option(function: Function, option: dict[str, float]) -> Function:
     """Passed in whichever way the answer takes it, so that a wrong signature costs little."""
     if option.keys() & (getattr(function, "__kwdefaults__", None) or {}):
         return lambda y, f: function(y, f, **option)
     return lambda y, f: function(y, f, *option.values())
 
 
-def loss(work, exercise, y, f_hat, **option):
-    return _directly(lambda: _with_option(work[exercise], option)(y, f_hat))
+def loss(work: Workspace, exercise: str, y: Any, f_hat: Any, **option: float) -> Any:
+    return numbers(_with_option(work[exercise], option)(y, f_hat))
 
 
-def loss_both_ways(work, exercise, y, f_hat, **option):
+def loss_both_ways(work: Workspace, exercise: str, y: Any, f_hat: Any, **option: float) -> Any:
     """With the option passed by position, and then by name."""
-    by_position = _directly(lambda: work[exercise](y, f_hat, *option.values()))
-    return _directly(lambda: work[exercise](y, f_hat, **option)) if option else by_position
+    by_position = work[exercise](y, f_hat, *option.values())
+    return numbers(work[exercise](y, f_hat, **option) if option else by_position)
 
 
-def loss_by_keyword(work, exercise, **inputs):
-    return _directly(lambda: work[exercise](**inputs))
+def loss_by_keyword(work: Workspace, exercise: str, **inputs: Any) -> Any:
+    return numbers(work[exercise](**inputs))
 
 
-def _pulled_back(function):
-    """A function's value, and the derivative of its sum in reverse mode, as `jax.grad` takes it."""
-
-    def both(f):
-        value, pull_back = jax.vjp(function, f)
-        return value, pull_back(jax.numpy.ones_like(value))[0]
-
-    return both
+def _with_slope(function: Function, f: Any) -> tuple[Any, Any]:
+    """The derivative of a function's sum in reverse mode, as `jax.grad` takes it, and its value."""
+    value, pull_back = jax.vjp(function, f)
+    return pull_back(np.ones(np.shape(value), jax.numpy.result_type(value)))[0], value
 
 
-def derivatives(work, exercise, y, f_hat, **option):
-    """Value, first and second derivative, under jit and vmap."""
+def derivatives(work: Workspace, exercise: str, y: Any, f_hat: Any, **options: Any) -> Any:
+    """Value, first and second derivative under jit and vmap, for each value of the option."""
+    tried = [{name: float(v)} for name, values in options.items() for v in values] or [{}]
 
-    def at(target, score):
-        first = _pulled_back(lambda f: _with_option(work[exercise], option)(target, f))
-        slope, pull_back, value = jax.vjp(lambda f: first(f)[::-1], score, has_aux=True)
+    def three(answer: Function, target: Any, score: Any) -> Any:
+        def first(f: Any) -> tuple[Any, Any]:
+            return _with_slope(lambda f: answer(target, f), f)
+
+        slope, pull_back, value = jax.vjp(first, score, has_aux=True)
         return value, slope, pull_back(np.float64(1))[0]
 
-    return [numbers(part) for part in _under_jit(jax.vmap(at), y, f_hat)]
+    def at(target: Any, score: Any) -> Any:
+        return [three(_with_option(work[exercise], option), target, score) for option in tried]
+
+    return [[*map(numbers, parts)] for parts in jax.jit(jax.vmap(at))(y, f_hat)]
 
 
-def transformed(work, exercise, y, f_hat, **option):
-    """Value and derivative on whole arrays, in forward mode with y plain, then in reverse."""
+def transformed(work: Workspace, exercise: str, y: Any, f_hat: Any, **option: float) -> Any:
+    """On whole arrays: forward mode with y plain, then reverse mode at one shared score."""
+    answer = _with_option(work[exercise], option)
 
-    def both_modes(target, score):
-        def answer(labels):
-            return lambda f: _with_option(work[exercise], option)(labels, f)
+    def both_modes(target: Any, score: Any) -> Any:
+        forward = jax.jvp(lambda f: answer(y, f), (score,), (np.ones_like(f_hat),))
+        return *forward, _with_slope(lambda f: answer(target, f), score[0])[0]
 
-        forward = jax.jvp(answer(y), (score,), (np.ones_like(f_hat),))
-        return *forward, _pulled_back(answer(target))(score)[1]
-
-    return [numbers(part) for part in _under_jit(both_modes, y, f_hat)]
+    return [*map(numbers, jax.jit(both_modes)(y, f_hat))]

@@ -1,0 +1,131 @@
+"""The names that a statement mentions. This guides repairs and credit, but skips no code."""
+
+import ast
+import builtins
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+BUILTINS = frozenset(dir(builtins))
+NAME_MAKERS = frozenset({"globals", "vars", "exec", "eval"})  # they reach any global name
+
+_SCOPES = Function | ast.ClassDef | ast.Lambda
+_PRYING = {
+    *("f_back", "f_globals", "f_locals", "tb_frame", "_getframe", "_current_frames"),
+    *("__globals__", "__closure__", "__subclasses__", "getclosurevars", "getouterframes"),
+    *("get_objects", "get_referrers", "get_referents"),
+}
+_GRADERS_MODULES = ("tests", "autograder", "solution")
+
+
+@dataclass(frozen=True)
+class Names:
+    binds: frozenset[str]  # global names, "*" for `import *`
+    reads: frozenset[str]  # global names
+    calls: frozenset[str]  # those of `reads` that it calls
+    words: frozenset[str]  # attributes and strings, which may name a method
+    attaches: frozenset[str]  # attributes that it sets when it runs
+    imports: frozenset[str]  # top-level packages, but for those inside a `try`
+    computes: bool  # it calls or loops when it runs, so it may be slow
+    pries: bool  # it looks into frames, closures or modules that are not the student's
+
+
+def names_in(statement: ast.stmt) -> Names:
+    nodes, now = without_annotations(statement), list(_run_now(statement))
+    local = set() if not isinstance(statement, _SCOPES) else _bound(nodes[1:])
+    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    # `f = f(x)` in a function fails, but it was meant to call the global `f`.
+    calls = {n.func.id for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
+    loaded = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    reads = loaded - (local - shared - calls)
+    words = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    words |= {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+    attaches = {n.attr for n in now if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Store}
+    tried = {id(step) for node in nodes if isinstance(node, ast.Try) for step in node.body}
+    return Names(
+        binds=frozenset(_bound(now)),
+        reads=frozenset(reads),
+        calls=frozenset(calls),
+        words=frozenset(filter(str.isidentifier, words)),
+        attaches=frozenset(attaches | (words | reads if _sets_by_name(now) else set())),
+        imports=frozenset(name for n in nodes if id(n) not in tried for name in _packages(n)),
+        computes=any(
+            isinstance(n, ast.Call | ast.While | ast.For | ast.comprehension) for n in now
+        ),
+        pries=bool((words | reads) & _PRYING) or _looks_into_modules(nodes),
+    )
+
+
+def reach(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    found = set(start)
+    waiting = list(found)
+    while waiting:
+        new = set(neighbours(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def without_annotations(tree: ast.AST) -> list[ast.AST]:
+    """Its nodes, from the root down."""
+    nodes = [tree]
+    for node in nodes:
+        hints = getattr(node, "annotation", None), getattr(node, "returns", None)
+        nodes += [child for child in ast.iter_child_nodes(node) if child not in hints]
+    return nodes
+
+
+def _run_now(statement: ast.AST) -> Iterator[ast.AST]:
+    """Its nodes, without the bodies of the functions and classes that it defines."""
+    waiting = [statement]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, _SCOPES):
+            waiting += getattr(node, "decorator_list", [])
+        else:
+            waiting += ast.iter_child_nodes(node)
+
+
+def _bound(nodes: list[ast.AST]) -> set[str]:
+    names = set()
+    for node in nodes:
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, Function | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+    return names
+
+
+def _sets_by_name(nodes: list[ast.AST]) -> bool:
+    return any(isinstance(node, ast.Name) and node.id == "setattr" for node in nodes)
+
+
+def _packages(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Import(aliases):
+            return [alias.name.partition(".")[0] for alias in aliases]
+        case ast.ImportFrom(str(module), level=0):
+            return [module.partition(".")[0]]
+    return []
+
+
+def _looks_into_modules(nodes: list[ast.AST]) -> bool:
+    """`"x" in sys.modules`, `sys.modules[__name__]` and `sys.modules.pop("mine")` are innocent."""
+    innocent = set()
+    for node in nodes:
+        match node:
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [table]):
+                innocent.add(table)
+            case ast.Subscript(table, key) | ast.Call(ast.Attribute(table), [key, *_]):
+                is_own = isinstance(key, ast.Name) and key.id == "__name__"
+                is_named = isinstance(key, ast.Constant)
+                if is_own or (is_named and not ast.unparse(key)[1:].startswith(_GRADERS_MODULES)):
+                    innocent.add(table)
+    return any(
+        (isinstance(node, ast.Attribute) and node.attr == "modules" and node not in innocent)
+        or (isinstance(node, ast.alias) and node.name == "modules")
+        for node in nodes
+    )

@@ -1,0 +1,54 @@
+"""Base learners that remember what they were fitted to. They keep scikit-learn's names."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+from sklearn import linear_model, neighbors, pipeline, preprocessing, tree
+
+from .arguments import numbers
+
+# Where pickle finds these classes, since the probes' own modules are hidden from answers.
+_HOME = sys.modules.setdefault("base_learners", ModuleType("base_learners"))
+_logs: list[list[Any]] = []
+
+
+@contextmanager
+def recording() -> Iterator[list[Any]]:
+    """The learners fitted meanwhile, in order, wherever the answer keeps them."""
+    _logs.append([])
+    try:
+        yield _logs[-1]
+    finally:
+        _logs.pop()
+
+
+def remembering(kind: Any) -> Any:
+    def fit(self: Any, X: Any, y: Any, **options: Any) -> Any:
+        seen = {"X": numbers(X), "target": numbers(y)}
+        kind.fit(self, X, y, **options)
+        self.seen_ = seen | {"prediction": numbers(self.predict(X))}
+        for log in _logs:
+            log.append(self)
+        return self
+
+    made = type(kind.__name__, (kind,), {"fit": fit, "__module__": _HOME.__name__})
+    setattr(_HOME, kind.__name__, made)
+    return made
+
+
+Ridge = remembering(linear_model.Ridge)
+Tree = remembering(tree.DecisionTreeRegressor)
+Neighbours = remembering(neighbors.KNeighborsRegressor)
+Pipeline = remembering(pipeline.Pipeline)
+
+LEARNERS: dict[str, Callable[[], Any]] = {
+    "Ridge(alpha=0.5)": lambda: Ridge(alpha=0.5),
+    "DecisionTreeRegressor(max_depth=2, random_state=7)": lambda: Tree(max_depth=2, random_state=7),
+    "KNeighborsRegressor(n_neighbors=2)": lambda: Neighbours(n_neighbors=2),
+    "make_pipeline(StandardScaler(), Ridge(alpha=2))": lambda: Pipeline(
+        [("standardscaler", preprocessing.StandardScaler()), ("ridge", linear_model.Ridge(alpha=2))]
+    ),
+}
