@@ -21,9 +21,9 @@ ENGINE = """
 """
 CHECKS = "__init__.py test_*.py *_checks.py minimum.py probe_loss.py strategies.py probes/*.py"
 ENTRY_POINTS = {
-    "__main__.py": b"from autograder.selfcheck.saved import main\n\nmain()\n",
+    "__main__.py": b"from selfcheck import main\n\nmain()\n",
     "selfcheck/__init__.py": b"from autograder.selfcheck.checker import EXERCISES, Checker\n"
-    b"from autograder.selfcheck.saved import check_file\n",
+    b"from autograder.selfcheck.saved import check_file, main\n",
 }
 KEY = "selfcheck/key.json"
 

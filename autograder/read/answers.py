@@ -21,7 +21,8 @@ class Answers:
         self.members: dict[str, Piece] = {}  # of the graded classes, whichever copy holds them
         self.inherited: dict[str, Piece] = {}  # of the student's other classes
         for piece in pieces:
-            self._add(piece)
+            if not piece.source.startswith("del "):
+                self._add(piece)
 
     def _add(self, piece: Piece) -> None:
         # `best_stage = best_stage(model, X, y)` tries an answer, and defines none.

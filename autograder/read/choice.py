@@ -60,9 +60,7 @@ def rank(files: Files, course: Course, origins: dict[str, Origin]) -> list[Candi
     raise why_no_code(files)
 
 
-def explain_choice(
-    candidates: list[Candidate], repairs: list[str], attention: list[str]
-) -> None:
+def explain_choice(candidates: list[Candidate], repairs: list[str], attention: list[str]) -> None:
     chosen, *others = candidates
     for other in others:
         differing = [e for e, code in other.answers.items() if chosen.answers.get(e) != code]

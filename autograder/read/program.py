@@ -146,7 +146,9 @@ class Program:
     def _prying_module(self) -> str:
         written = "\n".join(cell.source for cell, _ in self._by_cell)
         used = reach([""], lambda name: self._modules_named_in(self.modules.get(name, written)))
-        pries = (n for n in sorted(used - {""}) for p in pieces_of(self.modules[n]) if p.names.pries)
+        pries = (
+            n for n in sorted(used - {""}) for p in pieces_of(self.modules[n]) if p.names.pries
+        )
         return next(pries, "")
 
     def _modules_named_in(self, text: str) -> list[str]:

@@ -186,7 +186,7 @@ AS_IN_IPYTHON = {
     "display": ["def double(x):\n    display(x)\n    return 2 * x"],
     "given helper": [
         "from tp_tools import load_dataset, show_table",
-        "def double(x):\n    show_table(['x'], [[x]])\n    return load_dataset('engel')[0].ndim * x",
+        "def double(x):\n    show_table([], [])\n    return load_dataset('engel')[0].ndim * x",
     ],
     "prompts": [">>> def double(x):\n...     return 2 * x"],
     "timeit's own scope": [DOUBLE, "%%timeit -n1 -r1\n" + WRONG],
