@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checks.failures import Mismatch, Raised
+from ..checks.failures import Mismatch, Raised, Runaway
 from ..model.course import Course
 from ..model.results import Deduction, Diagnosis, ExerciseResult
 from ..model.words import LANGUAGES
@@ -66,6 +66,8 @@ def _explain(finding: Finding, exercise: str, key: Key, withhold: bool) -> Diagn
     elif isinstance(failure, Raised) and entry.get("show_error", True) and not withhold:
         diagnosis.got = show(str(failure))
         diagnosis.where = _where(_own_place(failure.error, exercise, key), key)
+    elif isinstance(failure, Runaway) and failure.places:
+        diagnosis.where = _where(failure.places[-1], key)
     if finding.edit:
         diagnosis.where = _where({"cell": finding.edit.cell, "line": finding.edit.line}, key)
     return diagnosis

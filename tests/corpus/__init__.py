@@ -4,8 +4,10 @@ The answers were written from the contract without sight of the grader, and `ora
 shares no code with it, checks every label: `python -m tests.corpus [part of an id]`.
 `first/` is for tuning the grader, `second/` for measuring it on answers that it has not met.
 `third/` looks for its errors: right answers as strange, and wrong ones as slight, as can be.
+`fourth/` is labelled on the scale of part marks, and `graduate/` is for that course's exercises.
 
-An answer starts at a line `# --- exercise | right or wrong | slug | One sentence.` It may use
+An answer starts at a line `# --- exercise | label | slug | One sentence.` The label is `right`,
+`wrong`, or a kind of mistake (two are joined by `+`). It may use
 `jax`, `jnp`, `np` and the other exercises, and imports the rest. Its helpers have names that no
 answer to another exercise uses. A method is a bare `def`, or sits in a class statement whose
 bases and other members come along. Only answers whose slug starts with `calls_later` depend on
@@ -19,9 +21,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.model.course import load_course
+
 HERE = Path(__file__).parent
 REFERENCE = HERE.parents[1] / "solution" / "reference.py"
-HALVES = ("first", "second", "third")
+HALVES = ("first", "second", "third", "fourth", "graduate")
 CLASS = "FunctionalGradientBoosting"
 METHODS = ("fit", "predict_at_stage", "predict", "staged_predict")
 
@@ -34,6 +38,7 @@ class Answer:
     half: str
     note: str
     code: str
+    kinds: tuple[str, ...] = ()  # of its mistakes, if it is labelled on the scale
 
 
 def _read(half: str) -> Iterator[Answer]:
@@ -41,8 +46,10 @@ def _read(half: str) -> Iterator[Answer]:
         for block in re.split(r"(?m)^# --- ", path.read_text(encoding="utf-8"))[1:]:
             header, code = block.split("\n", 1)
             exercise, label, slug, note = header.split(" | ", 3)
-            right = {"right": True, "wrong": False}[label]
-            yield Answer(f"{half}-{exercise}-{slug}", exercise, right, half, note, code.strip())
+            kinds = () if label in ("right", "wrong") else tuple(label.split("+"))
+            name = f"{half}-{exercise}-{slug}"
+            if exercise in load_course().exercises:
+                yield Answer(name, exercise, label == "right", half, note, code.strip(), kinds)
 
 
 ANSWERS: list[Answer] = [answer for half in HALVES for answer in _read(half)]

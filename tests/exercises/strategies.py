@@ -4,6 +4,8 @@ Compiling dominates grading, so arrays come in few lengths. For marks, every num
 `generators`. Under the thorough profile Hypothesis draws numbers itself, so that they shrink.
 """
 
+from __future__ import annotations  # the self-check imports this without Hypothesis
+
 from typing import Any
 
 import numpy as np
