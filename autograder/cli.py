@@ -94,9 +94,9 @@ def _grade(options: argparse.Namespace) -> None:
         path, out = _unnamed_class(options)
     course = _course_of(out)
     summary = grade(path, out, course, options.student, options.language, options.unconfined)
+    print(_printable(summary))
     if options.remember and out != folders.SAMPLE_RESULTS and path != DATA / "sample_class":
         write_file(options.remember, f"{out.absolute()}\n")
-    print(_printable(summary))
 
 
 def _unnamed_class(options: argparse.Namespace) -> tuple[Path | None, Path]:

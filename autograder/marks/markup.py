@@ -8,12 +8,14 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 from urllib.parse import unquote
+from xml.etree.ElementTree import tostring
 
 import nh3
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.texmath import texmath_plugin
 
 LONGEST_TEXT, LONGEST_FORMULA = 20_000, 2_000  # characters; a longer one is shown as typed
 PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp|bmp|svg\+xml);base64,[A-Za-z0-9+/=\s]+")
@@ -55,7 +57,10 @@ def _mathml(tex: str, is_block: bool) -> str:
     if len(tex) > LONGEST_FORMULA or DEFINES_A_MACRO.search(tex):
         return as_typed
     try:
-        mathml = convert(tex, display="block" if is_block else "inline")
+        known = tex.replace("{aligned}", "{align*}")
+        element = convert_to_element(known, display="block" if is_block else "inline")
+        # The library's own `convert` would leave the < of \text{a<b} unescaped.
+        mathml = tostring(element, encoding="unicode").replace("&amp;#x", "&#x")
     except Exception:  # the library's errors have no common base
         return as_typed
     return _clean_math(mathml)
@@ -83,7 +88,8 @@ _MARKDOWN = (
     .disable(["link", "autolink", "reference"])
     .use(dollarmath_plugin, allow_labels=False, double_inline=True)
     .use(amsmath_plugin)
+    .use(texmath_plugin, delimiters="brackets")
 )
 _MARKDOWN.add_render_rule("image", _picture)
-for _rule in ("math_inline", "math_inline_double", "math_block", "amsmath"):
+for _rule in ("math_inline", "math_inline_double", "math_block", "math_block_eqno", "amsmath"):
     _MARKDOWN.add_render_rule(_rule, _formula)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..model.errors import Unreadable
 from ..model.results import Result
 from ..model.store import file_stem
 from ..read.intake import Submission
@@ -33,7 +32,9 @@ def keep(out: Path, submission: Submission) -> None:
     shutil.rmtree(draft, ignore_errors=True)
     try:
         submission.unpack(draft)
-    except Unreadable:
+    except OSError:  # the machine's fault
+        raise
+    except Exception:  # grading has already said why, and one student must not stop the run
         _copy_flat(submission, draft)
     shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)
