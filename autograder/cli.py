@@ -173,6 +173,7 @@ def _export(options: argparse.Namespace) -> None:
 def _graded_folder(options: argparse.Namespace) -> Iterator[tuple[Path, Course, dict[str, Result]]]:
     """Held, and with a store that is up to date even if the last run was cut short."""
     from .marks import sync
+    from .marks.moves import apply_prices
 
     out = folders.output_folder(options.out, options.remember)
     if not (options.out or folders.holds_results(out)):
@@ -186,7 +187,7 @@ def _graded_folder(options: argparse.Namespace) -> Iterator[tuple[Path, Course, 
     with locked(out):
         if not (results := read_results(out)):
             raise none
-        for note in sync(out, course, results):
+        for note in apply_prices(out, course, results.values()) + sync(out, course, results):
             print(_printable([note]))
         yield out, course, results
 

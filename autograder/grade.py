@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from .judge.cached_key import fingerprints
 from .marks import Marks, sync
+from .marks.moves import apply_prices, moves, who
 from .marks.store import Store
 from .marks.submitted import folder_of, keep
 from .model import folders
@@ -54,7 +55,8 @@ def grade(
         basis = {s.student: s.fingerprints() | grader for s in submissions}
         changed = {}
         for submission in submissions:
-            old = results.get(submission.student)
+            if old := results.get(submission.student):
+                submission.numbering = old.numbering or list(old.written)
             if (
                 only
                 or not old
@@ -68,7 +70,7 @@ def grade(
             if not folder_of(out, old.student).exists():
                 keep(out, submission)
 
-        moves = []
+        moved = apply_prices(out, course, [r for s, r in results.items() if s not in changed])
         private = [*set(sources.values()), out]
         with closing(_results(list(changed.values()), course, unconfined, private)) as graded:
             for result in graded:
@@ -76,7 +78,7 @@ def grade(
                 _label(result, changed[result.student])
                 keep(out, changed[result.student])
                 save_result(out, result)
-                moves += _moves(results.get(result.student), result)
+                moved += moves(results.get(result.student, result), result)
                 results[result.student] = result
         notes += sync(out, course, results)
         marks = publish(out, course, language)
@@ -86,7 +88,7 @@ def grade(
         counts += f", {kept} kept from earlier runs"
     return [
         f"{counts}.",
-        *_section("Marks that moved", sorted(moves), None),
+        *_section("Marks that moved", sorted(moved), None),
         *dict.fromkeys(notes),
         *_summary(marks, course, out),
     ]
@@ -135,24 +137,6 @@ def _label(result: Result, submission: Submission) -> bool:
     return before != (result.name, result.lms, result.attention)
 
 
-def _moves(old: Result | None, new: Result) -> list[str]:
-    if old is None:
-        return []
-
-    def points(result: Result, name: str) -> str:
-        exercise = result.exercises.get(name)
-        return "blank" if exercise is None or exercise.points is None else f"{exercise.points:g}"
-
-    moved = [
-        f"{name} {points(old, name)} -> {points(new, name)}"
-        for name in old.exercises | new.exercises
-        if points(old, name) != points(new, name)
-    ]
-    causes = [what for what, now in new.fingerprints.items() if old.fingerprints.get(what) != now]
-    why = f"{' and '.join(causes)} changed" if causes else "graded again"
-    return [f"{_who(new)}: {', '.join(moved)} ({why})"] if moved else []
-
-
 def _summary(everyone: dict[str, Marks], course: Course, out: Path) -> list[str]:
     most = course.max_points - sum(course.written.values())
     code = [[marks.points[name] for name in course.exercises] for marks in everyone.values()]
@@ -164,7 +148,7 @@ def _summary(everyone: dict[str, Marks], course: Course, out: Path) -> list[str]
             f" lowest {min(totals):g}, highest {max(totals):g}."
         )
     concerns = [
-        f"{_who(marks.result)}: {concern}"
+        f"{who(marks.result)}: {concern}"
         for marks in everyone.values()
         for concern in [
             *marks.warnings,
@@ -192,11 +176,3 @@ def _section(title: str, items: list[str], most: int | None) -> list[str]:
     shown = items[:most]
     rest = [f"and {len(items) - len(shown)} more, in the report"] if shown != items else []
     return [f"{title}:", *(f"  {item}" for item in shown + rest)] if items else []
-
-
-def _who(result: Result) -> str:
-    return (
-        result.student
-        if result.name in ("", result.student)
-        else f"{result.name} ({result.student})"
-    )

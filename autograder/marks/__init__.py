@@ -2,7 +2,8 @@
 
 decisions, store, format_1   who decided what, and where that is kept
 answers, rubric, questions   what there is to mark, and by which guide
-outcome, totals, update      what each answer earns, and what a regrade does to that
+outcome, totals              what each answer earns
+versions, update, moves      what a regrade does to that
 page/, server, team          the marking page, served or as one file for each marker
 markup, submitted            students' text and files, made safe to show
 """

@@ -11,6 +11,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
+from ..model.results import SUBMISSION, Result
 from .decisions import STUDENT, Decision
 from .versions import Version, digest
 
@@ -27,7 +28,8 @@ Entry = dict[str, Any]  # of a history
 
 
 class Gradebook:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, results: dict[str, Result]) -> None:
+        self.files = {s: result.fingerprints.get(SUBMISSION, "") for s, result in results.items()}
         self.decisions: list[Decision] = []
         self.versions: dict[tuple[str, str], list[Version]] = defaultdict(list)
         self.latest: dict[tuple[str, str], tuple[str, float | None, bool]] = {}
@@ -74,7 +76,10 @@ class Gradebook:
             return ""
         version = Version(entry["text"], is_code, entry["file_digest"], from_format_1=True)
         if all(known.id != version.digest for known in self.versions[student, item]):
-            self.versions[student, item].append(replace(version, id=version.digest))
+            files = self.files.get(student, "")
+            self.versions[student, item].append(
+                replace(version, id=version.digest, migrated_with=files)
+            )
         return version.digest
 
     def _decide(

@@ -15,11 +15,13 @@ from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.texmath import texmath_plugin
 
 LONGEST_TEXT, LONGEST_FORMULA = 20_000, 2_000  # characters; a longer one is shown as typed
 PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp|bmp|svg\+xml);base64,[A-Za-z0-9+/=\s]+")
 HTML_PICTURE = re.compile(r"""<img\b[^<>]{0,200}?src=["'](attachment:[^"'<>]+)["'][^<>]{0,200}>""")
+CODE_OR_BRACKETS = re.compile(
+    r"`[^`]*`|(?<!\\)\\\((.{1,500}?)\\\)|(?<!\\)\\\[(.{1,500}?)\\\]", re.S
+)
 DEFINES_A_MACRO = re.compile(r"\\(def|(re)?new(command|environment)|DeclareMathOperator)")
 MATH_TAGS = "math mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup mover munder"
 MATH_TAGS += " munderover mtable mtr mtd mstyle mpadded menclose"
@@ -36,7 +38,7 @@ def render(text: str, pictures: dict[str, str] | None = None) -> str:
     if len(text) > LONGEST_TEXT:
         html = verbatim(text)
     else:
-        text = HTML_PICTURE.sub(r"![](<\1>)", text)
+        text = CODE_OR_BRACKETS.sub(_as_dollars, HTML_PICTURE.sub(r"![](<\1>)", text))
         html = _MARKDOWN.render(text, {"unplaced": unplaced})
     return html + "".join(map(_img, unplaced.values()))
 
@@ -49,6 +51,11 @@ def render_phrase(text: str) -> str:
 
 def verbatim(text: str) -> str:
     return f"<pre>{escape(text)}</pre>"
+
+
+def _as_dollars(found: re.Match[str]) -> str:
+    """TeX's other delimiters. The plugin made for them drops the rest of their line."""
+    return f"${found[1]}$" if found[1] else f"$${found[2]}$$" if found[2] else found[0]
 
 
 @lru_cache(maxsize=4096)
@@ -86,10 +93,9 @@ def _img(uri: str) -> str:
 _MARKDOWN = (
     MarkdownIt("js-default", {"breaks": True})
     .disable(["link", "autolink", "reference"])
-    .use(dollarmath_plugin, allow_labels=False, double_inline=True)
+    .use(dollarmath_plugin, allow_labels=False, allow_blank_lines=False, double_inline=True)
     .use(amsmath_plugin)
-    .use(texmath_plugin, delimiters="brackets")
 )
 _MARKDOWN.add_render_rule("image", _picture)
-for _rule in ("math_inline", "math_inline_double", "math_block", "math_block_eqno", "amsmath"):
+for _rule in ("math_inline", "math_inline_double", "math_block", "amsmath"):
     _MARKDOWN.add_render_rule(_rule, _formula)

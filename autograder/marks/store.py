@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..model.errors import Refusal
 from ..model.folders import holds_results
-from ..model.store import write_file
+from ..model.store import read_results, write_file
 from . import format_1
 from .decisions import Decision
 from .versions import Version
@@ -113,7 +113,7 @@ class Store:
         gradebook, migrated = self.out / format_1.GRADEBOOK, (self.out / MIGRATED).exists()
         if not migrated and gradebook.exists() and gradebook.stat().st_size:
             with _transaction(gradebook) as db:
-                old = format_1.Gradebook(db)
+                old = format_1.Gradebook(db, read_results(self.out))
             self.decisions, self.versions = old.decisions, old.versions
             self.latest = {key: Latest(*values) for key, values in old.latest.items()}
             self.settings["maxima"] = old.maxima

@@ -19,6 +19,7 @@ class Version:
     pictures: dict[str, str] = field(default_factory=dict)
     id: str = ""  # `digest`, or that of the same answer as format 1 spelt it
     from_format_1: bool = False
+    migrated_with: str = ""  # the fingerprint of the student's files on that day
 
     @cached_property
     def digest(self) -> str:
@@ -61,5 +62,7 @@ def _is_respelt(old: Version, new: Version, files: str) -> bool:
     """Format 1 kept no pictures and read UTF-8 alone, so the same files now give another text."""
     if old.file_digest:
         return old.file_digest == files
+    if files and old.migrated_with == files and old.text.split() == new.text.split():
+        return True  # such as a blank, which we now know to look for in a photo
     ascii_only = [re.sub(r"[^!-~]", "", version.text) for version in (old, new)]
     return "\ufffd" in old.text and ascii_only[0] == ascii_only[1]

@@ -29,6 +29,12 @@ def test_what_is_shown(text, tag, shown):
     assert BeautifulSoup(render(text), "html.parser").find(tag).text == shown
 
 
+@pytest.mark.parametrize("formula", ["$$x$$", r"\[x\]", "$$\nx\n$$", r"\begin{align}x\end{align}"])
+def test_the_words_after_a_formula_are_kept(formula):
+    html = render(f"{formula} puis\n\nensuite\n\n$$y$$")
+    assert "puis" in html and "<p>ensuite</p>" in html
+
+
 @pytest.mark.parametrize("text", ["![](attachment:a)", '<img width=9 src="attachment:a">', ""])
 def test_a_pasted_picture_is_shown_once(text):
     page = BeautifulSoup(render(text, {"a": PICTURE}), "html.parser")

@@ -80,15 +80,21 @@ def test_the_marks_of_a_removed_exercise_and_of_a_deleted_result_come_over(tmp_p
     [
         ('"R\\ufffdussi.", "file_digest": ""', WrittenAnswer("Réussi.")),
         ('"![](a)", "file_digest": "same"', WrittenAnswer("![](a)", pictures={"a": PICTURE})),
+        ('"", "file_digest": ""', WrittenAnswer("", unsure=True)),
     ],
 )
 def test_a_mark_stays_when_the_same_file_is_only_read_better(tmp_path, then, now):
     old = '"Parce que.", "file_digest": ""'
     script = f"UPDATE autograder_student SET history = replace(history, '{old}', '{then}');"
-    grade(format_1_folder(tmp_path, script))
+    ada = read_results(format_1_folder(tmp_path, script))["ada"]
+    grade(tmp_path, replace(ada, fingerprints={SUBMISSION: "same"}))
     regrade_ada(tmp_path, now, fingerprints={SUBMISSION: "same"})
     assert marks_of(tmp_path).points["q1"] == 2
-    regrade_ada(tmp_path, WrittenAnswer("Autre."), fingerprints={SUBMISSION: "other"})
+    regrade_ada(
+        tmp_path,
+        WrittenAnswer("Autre." * (not now.unsure), True),
+        fingerprints={SUBMISSION: "other"},
+    )
     assert marks_of(tmp_path).points["q1"] is None
 
 

@@ -1,4 +1,4 @@
-"""A TA's whole job, by the real commands: grade, mark, change a test, regrade, export."""
+"""A TA's whole job, by the real commands: grade, mark, change a price, regrade, export."""
 
 import json
 import shutil
@@ -22,13 +22,7 @@ CODE = {  # no half in the first, a wrong default in the second
     "squared_loss": "def squared_loss(y, f_hat):\n    return (y - f_hat) ** 2\n",
     "leaf_weight": "def leaf_weight(G, H, reg_lambda=2.0):\n    return -G / (H + reg_lambda)\n",
 }
-ADDED_TEST = """
-
-@graded("leaf_weight", weight=15)
-@given(node=some.nodes())
-def test_added_after_marking(student, reference, node):
-    expect_formula(student, reference, node)
-"""
+PRICES = "\n[prices]\ndetail = 0.5\nslip = 0.5\n"
 
 
 def handed_in(answer=ANSWER):
@@ -40,7 +34,7 @@ def handed_in(answer=ANSWER):
 
 @pytest.fixture
 def project(tmp_path):
-    """A copy whose tests can be changed."""
+    """A copy whose settings can be changed."""
     for folder in ("autograder", "solution", "tests/exercises", "assignment", "data"):
         shutil.copytree(ROOT / folder, tmp_path / "project" / folder)
     for file in ("pyproject.toml", "tests/__init__.py"):
@@ -92,11 +86,12 @@ def test_manual_work_reaches_the_lms(page, project, tmp_path, files, rows, colum
         saved(page)
     assert (her_row()["written"], her_row()["squared_loss"]) == ("1.5", "1.75")
 
-    with (project / "tests/exercises/test_5_second_order.py").open("a") as tests:
-        tests.write(ADDED_TEST)
-    assert "leaf_weight" in run("grade")  # the folder remembers the download
+    with (project / "solution/course.toml").open("a") as settings:
+        settings.write(PRICES)
+    summary = run("grade")  # the folder remembers the download
+    assert "0 graded" in summary and "-> 1 (the prices changed)" in summary
     leaf_weight = float(her_row()["leaf_weight"])
-    assert float(first["leaf_weight"]) < leaf_weight < 2
+    assert float(first["leaf_weight"]) > leaf_weight == 1
 
     run("export", worksheet)
     before, after = lms.read_rows(worksheet), lms.read_rows(out / "export" / worksheet.name)
