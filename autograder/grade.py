@@ -163,7 +163,7 @@ def _summary(everyone: dict[str, Marks], course: Course, out: Path) -> list[str]
     if pending := sum(len(marks.pending) for marks in everyone.values()):
         lines.append(f"{pending} written answers wait for `make mark`, or `make split` for a team.")
     if offered := sum(o.is_offered for m in everyone.values() for o in m.answers.values()):
-        lines.append(f"A marker may raise {offered} attempts at code. Their marks stand meanwhile.")
+        lines.append(f"Attempts that a marker may raise: {offered}. Their marks stand meanwhile.")
     return [
         *lines,
         f"Grades:   {out / 'grades.csv'}",

@@ -13,6 +13,7 @@ from autograder.marks.store import Store
 from autograder.marks.team import collect, split
 from autograder.model.course import load_course
 from autograder.model.errors import Refusal
+from autograder.model.folders import remember_course
 from autograder.model.results import ExerciseResult, WrittenAnswer
 from autograder.model.store import read_results
 from autograder.read.intake import find_submissions
@@ -21,7 +22,7 @@ from tests.synthetic import autograder, write_class
 
 from .conftest import FLAGS
 from .marking import marking, press, save_marks, saved, type_in
-from .synthetic import COURSE, decision, enter, grade, marks_of, result
+from .synthetic import COURSE, decision, enter, grade, marks_of, read_csv, result
 
 
 def shares(out, markers, by="question", course=COURSE):
@@ -165,6 +166,19 @@ def test_files_come_in_in_any_order_and_any_number_of_times(tmp_path):
         out = shutil.copytree(tmp_path / "out", tmp_path / f"order-{number}")
         take_in(out, *order, order[0])
         assert [marks.points["q1"] for marks in read_marks(out, COURSE).values()] == [2, None, 2.5]
+
+
+def test_a_folder_keeps_to_its_course(tmp_path):
+    short = load_course("short")
+    grade(tmp_path, result(course=short), course=short)
+    remember_course(tmp_path, short.id)
+    refused = autograder("split", "--out", tmp_path, "--markers=Ana", "--course=course")
+    assert "graded with COURSE=short" in refused.stderr
+    send_back(tmp_path / "sent.json", tmp_path)
+    autograder("collect", "--out", tmp_path, tmp_path / "sent.json", check=True)
+    assert read_csv(tmp_path / "grades.csv")["ada"].keys() & {*load_course().written} == {
+        *short.written
+    }
 
 
 def test_a_bad_file_is_named_and_the_others_are_taken(tmp_path):

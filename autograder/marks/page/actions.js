@@ -213,6 +213,8 @@ function nextUnread() {
   const other = [...QUEUES.slice(from), ...QUEUES.slice(0, from)].find((name) => members(name).some((c) => c !== card && isTodo(c, name)));
   if (other) return enter(other);
   if (outcomeOf(card).todo) return say("This is the last one left.");
+  const blank = data.cards.find((c) => outcomeOf(c).waits);
+  if (blank) return say(`These tabs are done, but ${nameOf(blank.student)} has exercises with no mark: see the report.`);
   say(data.served ? "Everything is marked." : "Everything is marked: click “Save my marks”, and send that file back.");
 }
 
