@@ -104,7 +104,7 @@ def test_one_class_with_every_kind_of_mishap_gets_the_marks_it_deserves(tmp_path
 @pytest.fixture
 def small_class(tmp_path):
     leaf = "def leaf_weight(G, H, reg_lambda=1.0): return {} * G / (H + reg_lambda)"
-    files = {f"s{n}.py": f"{IMPORTS}{leaf.format(n % 2 * 2 - 1)}" for n in range(5)}
+    files = {f"s{n}.py": f"{IMPORTS}{leaf.format(n % 2 - 1)}" for n in range(5)}
     slow = squared_loss_that("time.sleep(0.3)")
     return write_class(tmp_path / "class", files | {"z.py": slow})
 
@@ -155,8 +155,9 @@ def test_a_regrade_touches_what_changed_and_marks_do_not_depend_on_cores(small_c
 def test_a_failed_write_stops_the_run_and_keeps_earlier_results(small_class, tmp_path):
     (small_class / "z.py").unlink()
     out = tmp_path / "out"
+    autograder("grade", small_class, "--out", out, "--student=s0", check=True)
     obstacle = out / "results/s4.json"
-    obstacle.mkdir(parents=True)
+    obstacle.mkdir()
     stopped = autograder("grade", small_class, "--out", out)
     assert stopped.returncode == 1
     assert "Finished work is kept" in stopped.stderr.splitlines()[-1]
