@@ -18,13 +18,13 @@ AS_THE_DOCSTRING = 60  # of the whole file
 
 LINK = re.compile(r"https?://|\bwww\.\w|\b\w{1,60}\.(?:com|org|ca|ms|io|ly)/\w", re.IGNORECASE)
 _ASIDE = re.compile(
-    r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?'''
-    r"|#[^\n]*+(?:\n[ \t]*+#[^\n]*+)*+",
+    r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|"(?>(?:\\.|[^"\\\n])*)"?|'(?>(?:\\.|[^'\\\n])*)'?'''
+    r"|#[^\n]*+(?>(?:\n[ \t]*+#[^\n]*+)*)",
     re.DOTALL,
 )
-_DEFINITION = re.compile(r"^(?:def|class) .*+(?:\n++[ \t)].*+)*+", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:def|class) .*+(?>(?:\n++[ \t)].*+)*)", re.MULTILINE)
 _CODE_BELOW = re.compile(r"\n[ \t]*+\S")
-_WORD = re.compile(r"""[*_("'«]*+[^\W\d_]++(?:['’-][^\W\d_]++)*+[*_)"'».,;:!?…]*+""")
+_WORD = re.compile(r"""[*_("'«]*+[^\W\d_]++(?>(?:['’-][^\W\d_]++)*)[*_)"'».,;:!?…]*+""")
 _ANNOUNCES_ANSWERS = re.compile(
     r"^(?:#[#\s=*-]*+|def )?(?:mes |my |written )?(?:r.ponses|answers|question_?\d|questions)",
     re.IGNORECASE,

@@ -14,10 +14,13 @@ from .pictures import take_pictures
 CELLS = 5000
 HEAD = 4000  # bytes that tell what kind of file it is
 TEXT_SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".tex")
+LOOKS_LIKE_CODE = re.compile(r"\w\(|^[\w., ]++=|^(?:import|from) ", re.MULTILINE)
 
 _NOT_TEXT = re.compile("[\0\ufeff\ud800-\udfff]")
 _CONTROL = re.compile("[\0-\b\x0e-\x19]")
 _JSON = re.compile(r'\s*\{\s*"')
+_CELL_IN_JSON = re.compile(r'"cell_type\\?" ?: ?\\?"(?:code|markdown)')
+_SOURCE_IN_JSON = re.compile(r'"source\\?" ?:')
 _TYPESET = re.compile(r"\s*(?:<!doctype|<html|<head|<body|<\?xml|<svg|\{\\rtf|%PDF-|%!PS)", re.I)
 # By what `surrogateescape` makes of each byte that is not UTF-8.
 _WINDOWS_1252 = {0xDC00 + b: bytes([b]).decode("cp1252", "replace") for b in range(128, 256)}
@@ -55,6 +58,10 @@ def read_document(content: bytes, name: str, code_kb: int) -> Document:
         raise Unreadable("empty_file", f"{name} is empty.")
     if _JSON.match(text) and (is_named_as_code(name) or '"cells"' in text):
         document = _notebook(text, name)
+    elif _CELL_IN_JSON.search(text) and _SOURCE_IN_JSON.search(text):  # a merge conflict, say
+        raise Unreadable("invalid_notebook", f"{name} holds a notebook's cells, but is not JSON.")
+    elif suffix(name) == ".ipynb" and not LOOKS_LIKE_CODE.search(text):
+        raise Unreadable("invalid_notebook", f"{name} is neither a notebook nor code.")
     else:
         is_code = suffix(name) not in TEXT_SUFFIXES
         document = Document(name, "script" if is_code else "text", [])

@@ -18,7 +18,7 @@ FILE_MB = 256  # with outputs
 TEXT_BUDGET = 4  # all files together may hold this many times the limit for one
 KIT_SUFFIX = ".pyz"  # the self-check, whose bytes change with every version of the engine
 
-_NUMBERS = re.compile(rb"[^\n]{0,500}\n(?:[-+.,;\s\deE\"]|nan){200,}+n?a?", re.IGNORECASE)
+_NUMBERS = re.compile(rb"[^\n]{0,500}\n[-+.,;\s\d\"ena]{200,}", re.IGNORECASE)
 
 
 @dataclass

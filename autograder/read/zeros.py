@@ -1,10 +1,9 @@
 """A zero is final only when everything handed in was read, or is the handout's own."""
 
-import re
 from collections.abc import Iterable
 
 from ..model.errors import Unreadable
-from .documents import Document
+from .documents import LOOKS_LIKE_CODE, Document
 from .files import Files
 from .findings import Findings
 from .names import FOR_THE_EYE, is_checkpoint, is_named_as_code, suffix
@@ -17,11 +16,8 @@ def may_hold_code(name: str) -> bool:
 
 
 def is_python(document: Document) -> bool:
-    """Rather than a link or an error page, some of which would compile, or a mangled notebook."""
-    text = document.text
-    if re.search(r'"cell_type\\?" ?:', text):
-        return False
-    return bool(re.search(r"(?m)\w\(|^[\w., ]+=|^(?:import|from) ", text)) and is_program(text)
+    """Rather than a link or an error page, some of which would compile."""
+    return bool(LOOKS_LIKE_CODE.search(document.text)) and is_program(document.text)
 
 
 def why_no_code(files: Files) -> Unreadable:
