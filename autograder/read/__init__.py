@@ -24,14 +24,9 @@ from .origin import Origin, find_origins
 from .program import Program, program_from_cells
 from .released import released_handouts
 from .written import read_written
-from .zeros import may_hold_code, refuse_if_work_may_be_elsewhere
+from .zeros import may_hold_code, names_an_exercise, refuse_if_work_may_be_elsewhere
 
-__all__ = [
-    "Program",
-    "Work",
-    "load",
-    "program_from_cells",
-]
+__all__ = ["Program", "Work", "load", "program_from_cells"]
 
 
 @dataclass
@@ -68,7 +63,7 @@ def load(
     documents = [chosen.document, *(d for d in files.documents if d is not chosen.document)]
     written = read_written(documents, origins, list(course.written), list(files.unread))
     if not chosen.answers and handouts:
-        refuse_if_work_may_be_elsewhere(files, written.findings)
+        refuse_if_work_may_be_elsewhere(files, written.findings, course)
     elif not chosen.answers and (damaged := list(filter(is_named_as_code, files.unread))):
         raise files.unread[damaged[0]]  # the self-check knows no handout, and gives no mark
 
@@ -100,12 +95,11 @@ def _doubt_zeros(work: Work, course: Course, candidates: list[Candidate], files:
         is_rival = is_named_as_code(name) or problem.status.endswith("_archive")
         if missing or (is_rival and not is_checkpoint(name)):
             notes.append(f"Graded {work.file}, but {problem.detail}")
-        if may_hold_code(name):
+        if may_hold_code(name, problem):
             reason = f"It is not answered in {work.file}, and {problem.detail}"
             work.held = dict.fromkeys(missing, reason) | work.held
     work.attention += notes[:5]
-    text = candidates[0].document.text
-    if not any((e.method_of or e.name) in text for e in course.exercises.values()):
+    if not any(names_an_exercise(candidate.document, course) for candidate in candidates):
         work.attention.append(f"{work.file} names none of the exercises: is it the right file?")
 
 

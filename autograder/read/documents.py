@@ -13,6 +13,7 @@ from .pictures import take_pictures
 
 CELLS = 5000
 HEAD = 4000  # bytes that tell what kind of file it is
+ENOUGH_TO_TELL = 30_000  # characters that tell code from prose: broken code is slow to parse
 TEXT_SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".tex")
 LOOKS_LIKE_CODE = re.compile(r"\w\(|^[\w., ]++=|^(?:import|from) ", re.MULTILINE)
 

@@ -14,6 +14,9 @@ FOREIGN_MAGICS = (
 _CELL_MARK = re.compile(r"# ?(?:%%(?: |$)|In ?\[[\d ]*\]:)")
 _COLAB_NOTE = "# Commented out IPython magic"
 _CELL_MAGIC = re.compile(r"(?:# )?%%(\w+)")
+_COMMENT_SIGN = re.compile(
+    r"^#(?:[ \u00a0\u202f]|$)"
+)  # a French keyboard slips in a no-break space
 _QUOTES = re.compile(r"""[rR]?(\"\"\"|''')""")
 
 
@@ -57,7 +60,7 @@ def cells_of_script(script: str) -> list[Cell]:
         elif _CELL_MARK.match(line):
             cell += 1
         elif line.startswith("#"):
-            marked.append((cell, False, line.removeprefix("# ") if line != "#" else ""))
+            marked.append((cell, False, _COMMENT_SIGN.sub("", line)))
         else:
             marked.append((cell, bool(line.strip()) or bool(marked and marked[-1][1]), line))
     return [

@@ -73,8 +73,7 @@ def _read(file: Path, name: str, code_kb: int) -> Document | None:
 
 def _holds_no_work(file: Path, name: str, problem: Unreadable, given: Collection[str]) -> bool:
     if problem.status == "empty_file":  # any other empty file may be an upload that failed
-        is_blank_page = suffix(name) in (".md", ".txt", "")
-        return is_blank_page or is_checkpoint(name) or file.name == "__init__.py"
+        return not suffix(name) or is_checkpoint(name) or file.name == "__init__.py"
     if suffix(name) == KIT_SUFFIX:
         return True
     return file.stat().st_size <= FILE_MB << 20 and digest(file.read_bytes()) in given

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from .asides import LINK, may_hold_answers
 from .authors import take_names
-from .documents import Cell, Document
+from .documents import ENOUGH_TO_TELL, Cell, Document
 from .handout import Handout, cells_of, first_line, gist
 from .labels import item_number, label
 from .pictures import shows_picture
@@ -35,6 +35,7 @@ class Findings:
     stray_words: int = 0  # typed outside any question
     has_aside: bool = False  # a picture, a link or a comment that may answer any question
     has_link: bool = False
+    is_untouched: bool = True  # every line is the handout's
 
     def text(self, question: str) -> str:
         text = re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines[question])).strip()
@@ -92,8 +93,8 @@ class _Reader:
 
     def is_code(self, cell: Cell) -> bool:
         if cell.is_code:
-            return self.is_script or is_program(cell.text)
-        return bool(_STARTS_AS_CODE.match(cell.text)) and is_program(cell.text)
+            return self.is_script or is_program(cell.text[:ENOUGH_TO_TELL])
+        return bool(_STARTS_AS_CODE.match(cell.text)) and is_program(cell.text[:ENOUGH_TO_TELL])
 
     def read_program(self, cell: Cell) -> None:
         typed = [
@@ -139,6 +140,7 @@ class _Reader:
             return gist(line) not in answered and is_typed(line)
 
         lines = self.document.text.split("\n")
+        self.found.is_untouched = not any(map(is_typed, filter(gist, lines)))
         self.found.has_link = any(map(is_typed, filter(LINK.search, lines)))
         self.found.has_aside |= any(map(is_typed, filter(shows_picture, lines))) or any(
             may_hold_answers(cell.text, is_new)

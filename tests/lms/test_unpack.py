@@ -11,6 +11,7 @@ import pytest
 from autograder.model.course import load_course
 from autograder.model.errors import Unreadable
 from autograder.read.intake import find_submissions
+from autograder.read.intake.unpack import Unpacked
 
 from .fixtures import Person, moodle_files, write_folder, write_zip, zip_bytes, zip_link
 
@@ -38,8 +39,7 @@ def with_a_false_size():
 
 def unpack_one(tmp_path, files):
     [submission] = find_submissions(write_folder(tmp_path / "in" / "a", files).parent, LIMITS)
-    repairs = submission.unpack(tmp_path / "out")
-    return repairs, written(tmp_path / "out")
+    return submission.unpack(tmp_path / "out"), written(tmp_path / "out")
 
 
 def written(folder):
@@ -76,7 +76,7 @@ def test_a_bad_archive_is_refused_for_its_student_alone(tmp_path, case):
         bad.unpack(tmp_path / "bad")
     assert refusal.value.status == status
     assert bad.fingerprint() != good.fingerprint()
-    assert good.unpack(tmp_path / "good") == []
+    assert good.unpack(tmp_path / "good") == Unpacked()
     assert [f for f in written(tmp_path) if not f.startswith("bad/")] == ["d.zip", "good/tp.py"]
 
 
@@ -114,7 +114,7 @@ def test_links_and_pipes_in_a_folder_are_never_read(tmp_path):
     os.mkfifo(folder / "d.py")
     first, *others = submissions = find_submissions(folder, LIMITS)
     assert len({submission.fingerprint() for submission in submissions}) == 4
-    assert len(first.unpack(tmp_path / "out")) == 2
+    assert len(first.unpack(tmp_path / "out").left_out) == 2
     for other in others:
         with pytest.raises(Unreadable, match="link"):
             other.unpack(tmp_path / "out")
@@ -123,15 +123,15 @@ def test_links_and_pipes_in_a_folder_are_never_read(tmp_path):
 
 def test_zips_are_unpacked_whatever_their_name_but_the_kit_is_not(tmp_path):
     files = {"a.ZIP": nested(2), "b.ipynb": nested(1), "selfcheck.pyz": nested(1), "c.py": "PK = 1"}
-    repairs, names = unpack_one(tmp_path, files)
+    report, names = unpack_one(tmp_path, files)
     assert names == ["a/in/tp.py", "b/tp.py", "c.py", "selfcheck.pyz"]
-    assert len(repairs) == 3
+    assert len(report.repairs) == 3
 
 
-def test_a_damaged_zip_beside_the_answers_costs_nothing(tmp_path):
-    repairs, names = unpack_one(tmp_path, GOOD | {"data.zip": nested(1)[:40]})
-    assert names == ["tp.py"]
-    assert repairs == ["'data.zip' is damaged or not a zip. It was left out."]
+def test_a_damaged_zip_beside_the_answers_stays_as_it_came(tmp_path):
+    report, names = unpack_one(tmp_path, GOOD | {"data.zip": nested(1)[:40]})
+    assert names == ["data.zip", "tp.py"]
+    assert report.left_out["data.zip"].status == "damaged_archive"
 
 
 def test_a_virtual_environment_does_not_count_against_the_limits(tmp_path):
@@ -142,9 +142,9 @@ def test_a_virtual_environment_does_not_count_against_the_limits(tmp_path):
 
 def test_clashing_and_overlong_names_lose_no_file(tmp_path):
     names = ["x", "x/tp.py", "x/tp.py", "x", "é" * 300 + ".py"]
-    _, unpacked = unpack_one(tmp_path, {"p.zip": zip_bytes([(name, "") for name in names])})
-    assert len(unpacked) == 5
-    assert sum(name.endswith(".py") for name in unpacked) == 3
+    _, kept = unpack_one(tmp_path, {"p.zip": zip_bytes([(name, "") for name in names])})
+    assert len(kept) == 5
+    assert sum(name.endswith(".py") for name in kept) == 3
 
 
 def test_a_zip_damaged_at_random_is_unpacked_right_or_refused(tmp_path):

@@ -41,11 +41,11 @@ def read(folder, archive):
 
 
 @pytest.mark.parametrize(("status", "archive"), BAD.values(), ids=BAD)
-def test_a_bad_tar_names_its_cause_and_writes_nothing(tmp_path, status, archive):
+def test_a_bad_tar_names_its_cause_and_unpacks_nothing(tmp_path, status, archive):
     with pytest.raises(Unreadable) as raised:
         read(tmp_path, archive)
     assert raised.value.status == status
-    assert [file.name for file in tmp_path.rglob("*") if file.is_file()] == ["ada.tar.gz"]
+    assert {file.name for file in tmp_path.rglob("*") if file.is_file()} == {"ada.tar.gz"}
 
 
 def test_a_virtual_environments_links_are_only_litter(tmp_path):

@@ -197,7 +197,7 @@ def test_an_answer_whose_heading_was_deleted_is_doubted(tmp_path):
 
 
 def test_answers_in_a_scripts_comments(tmp_path):
-    script = f'# Question 1\n# {TEXT}\n{SCRIPT}# Fin\n"""\nQ2\n{TEXT}\n"""'
+    script = f'# Question 1\n#\u00a0{TEXT}\n{SCRIPT}# Fin\n"""\nQ2\n{TEXT}\n"""'
     written = load(write(tmp_path, {"tp.py": script}), COURSE).written
     assert written == UNSURE | dict.fromkeys(["q1", "q2"], WrittenAnswer(TEXT))
 

@@ -65,6 +65,7 @@ OUT_OF_REACH = {
     "a shortcut": ("work_elsewhere", {"tp.url": f"[InternetShortcut]\nURL={LINK}"}),
     "a Drive stub": ("work_elsewhere", {"tp.gdoc": json.dumps({"url": LINK})}),
     "a link in the notebook": ("work_elsewhere", {"a.ipynb": handout_with(new_cell(LINK))}),
+    "other names": ("work_elsewhere", {"tp.py": RIGHT.replace("leaf_weight", "poids")}),
     "another language": ("work_elsewhere", {"tp.R": "leaf_weight <- function(G, H) -G / (H + 1)"}),
 }
 
@@ -112,10 +113,10 @@ NOTHING_HIDDEN = {
         "tp_boosting.py:Zone.Identifier": f"[ZoneTransfer]\nHostUrl={LINK}",
     },
     "the handout, exported": {"tp.py": through_colab(handout())},
+    "a stub and an empty notebook": {"tp.py": STUB, "Untitled.ipynb": notebook("")},
     "a stub": {"tp.py": STUB},
     "code alone": {"tp.py": RIGHT},
     "code and the blank sheet": {"tp.py": RIGHT, "answers.md": HANDOUT["answers.md"]},
-    "code and an empty sheet": {"tp.py": RIGHT, "answers.md": ""},
     "code with comments": {"tp.py": COMMENTED},
     "code with its requirements": {
         "tp.py": RIGHT,
@@ -135,6 +136,7 @@ def test_plainly_empty_answers_trouble_nobody(read, files):
 ANSWERS_ELSEWHERE = {
     "a photo": {"answers.webp": PHOTO},
     "slides": {"answers.pptx": zip_bytes({"ppt/slides/slide1.xml": SENTENCE})},
+    "an upload that failed": {"answers.md": ""},
     "a recording": {"answers.m4a": b"\0\0\0 ftypM4A "},
     "a table": {"answers.csv": f"question,answer\n1,{SENTENCE}\n"},
     "json": {"answers.json": json.dumps({"first": SENTENCE})},

@@ -10,7 +10,7 @@ from ...model.results import SUBMISSION
 from .. import Work, load
 from ..names import in_checkpoint_folder
 from .entries import Entry, Kind
-from .unpack import MB, unpack
+from .unpack import MB, Unpacked, unpack
 
 CHECKPOINTS = "its automatic copies"  # their entry in `Result.fingerprints`
 
@@ -37,15 +37,14 @@ class Submission:
 
     def read(self, into: Path, course: Course) -> Work:
         """Unpack it into a folder and read it there, or raise `Unreadable`."""
-        unpacked = unpack(self.entries, into, self.limits)
+        unpacked = self.unpack(into)
         work = load(into, course, unpacked.left_out, self.numbering)
         work.repairs[:0] = unpacked.repairs
         return work
 
-    def unpack(self, into: Path) -> list[str]:
-        """Write the student's files and return the repairs made, or raise `Unreadable`."""
-        unpacked = unpack(self.entries, into, self.limits)
-        return unpacked.repairs + [f"{why} It was left out." for why in unpacked.left_out.values()]
+    def unpack(self, into: Path) -> Unpacked:
+        """Write the student's files, or raise `Unreadable`."""
+        return unpack(self.entries, into, self.limits)
 
     @property
     def _files(self) -> list[Entry]:

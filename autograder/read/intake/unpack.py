@@ -59,7 +59,10 @@ class _Unpacker:
                 self._skip(entry, refused)
                 continue
             if _is_archive(entry, content):
+                before = len(self.left_out)
                 self._add_archive(entry, content, nesting + 1)
+                if len(self.left_out) > before and _is_named_as_archive(entry):
+                    self._write(entry, content)  # for a person to try
             else:
                 self._write(entry, content)
 
