@@ -6,7 +6,7 @@ ANYWHERE := $(BIN)/python -m autograder.container
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
 # Paths reach the shell through the environment, unexpanded, so any character in them stays text.
-unexport SUBMISSIONS OUT WORKSHEET STUDENT COURSE MARKERS BY FILES CONTAINER
+unexport SUBMISSIONS OUT WORKSHEET STUDENT COURSE MARKERS BY FILES EARLIER CONTAINER
 export TP_SUBMISSIONS := $(value SUBMISSIONS)
 export TP_OUT := $(value OUT)
 export TP_WORKSHEET := $(value WORKSHEET)
@@ -14,6 +14,7 @@ export TP_STUDENT := $(value STUDENT)
 export TP_MARKERS := $(value MARKERS)
 export TP_BY := $(value BY)
 export TP_FILES := $(value FILES)
+export TP_EARLIER := $(value EARLIER)
 export TP_CONTAINER := $(value CONTAINER)
 export TP_COURSE := $(or $(value COURSE),$(value TP_COURSE))
 OPTIONS = --remember=.last-out $(if $(TP_OUT),--out="$$TP_OUT") $(FLAGS)
@@ -24,8 +25,8 @@ help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-11s %s\n", $$1, $$2}'
 	@echo 'COURSE=name, on any target, picks solution/name.toml.'
 
-grade: .venv/installed ## Grade a class: [SUBMISSIONS=folder or zip] [OUT=results] [STUDENT=id]
-	@$(ANYWHERE) --confinement=needed -- autograder grade $(OPTIONS) \
+grade: .venv/installed ## Grade a class: [SUBMISSIONS=folder or zip] [OUT=results] [STUDENT=id] [EARLIER=folder]
+	@$(ANYWHERE) --confinement=needed -- autograder grade $(OPTIONS) $(if $(TP_EARLIER),--earlier="$$TP_EARLIER") \
 	    $(if $(TP_STUDENT),--student="$$TP_STUDENT") $(if $(TP_SUBMISSIONS),-- "$$TP_SUBMISSIONS")
 
 mark: .venv/without-jax ## Mark the written answers in a browser: [OUT=results]
