@@ -22,6 +22,7 @@ from .verdict import Verdict, first_failure
 
 # The search is bounded by counts, so that it gives the same result on every machine.
 MOST_EDITS, MOST_PROOFS, MOST_RUNAWAYS = 1500, 10, 3
+FEW_EDITS = 100  # the likeliest, for an answer whose mistakes are all proven already
 MOST_CHARACTERS = 5000  # of code to edit
 SCREENING_SHARE = 0.2  # of a call's time limit: an edit can make a loop endless
 
@@ -39,11 +40,12 @@ def find_edit(
     name, failed = exercise.name, verdict.failed[0]
     every = [p for p in key.sheets[name].properties if p.weight and not p.follows]
     screens = [replace(failed, examples=failed.examples[:1], calls=failed.calls[:1]), failed]
+    most = FEW_EDITS if all(finding.kind for finding in verdict.findings) else MOST_EDITS
     proofs = runaways = 0
     with new_runner() as screening:
         answers = screening.run.program.answers
         parts, touched = answers.parts(name), set()
-        for candidate in islice(_candidates(answers, name, verdict), MOST_EDITS):
+        for candidate in islice(_candidates(answers, name, verdict), most):
             touched.add(candidate.piece)
             source = _source(parts, touched, candidate, exercise, answers)
             student = _edited(screening, source, name, exercise.call_seconds * SCREENING_SHARE)

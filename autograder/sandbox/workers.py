@@ -139,7 +139,8 @@ class Worker:
 
     def _exchange(self, request: bytes, seconds: float) -> tuple[bytes, float]:
         """Time counts while the worker computes or sleeps, not while it waits for a core."""
-        received, used, asleep, computed_before = bytearray(), 0.0, 0.0, None
+        received, used, asleep = bytearray(), 0.0, 0.0
+        computed: list[float] = []  # its processor time, at each look
         backstop = time.monotonic() + WALL_CLOCK_FACTOR * max(seconds, 1)
         while not received.endswith(b"\n"):
             if time.monotonic() > self.nursery.deadline:
@@ -159,10 +160,10 @@ class Worker:
             if not received.endswith(b"\n"):
                 if self.process.num_threads() > MOST_THREADS:
                     raise Lost("too_many_threads")
-                computed = sum(self.process.cpu_times()[:2])
-                computed_before = computed if computed_before is None else computed_before
-                asleep += TICK * self._is_asleep()
-                used = computed - computed_before + asleep
+                computed.append(sum(self.process.cpu_times()[:2]))
+                is_idle = len(computed) > 1 and computed[-1] - computed[-2] < TICK / 2
+                asleep += TICK * (is_idle and self._is_asleep())
+                used = computed[-1] - computed[0] + asleep
                 if used > seconds or time.monotonic() > backstop:
                     raise Lost("timeout")
         return bytes(received), used

@@ -1,4 +1,4 @@
-"""`make bench [FLAGS="peers class scale student"]` prints times: use a quiet machine."""
+"""`make bench [FLAGS="nbgrader peers real class scale student"]` prints times: use a quiet machine."""
 
 import statistics
 import subprocess
@@ -7,6 +7,7 @@ import tempfile
 import time
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -46,16 +47,16 @@ def ours(*arguments):
             peak = max(peak, sum(member.memory_full_info().pss for member in family))
 
 
-def compare(folder):
-    notebooks = sorted(classes.write_class(folder / "class", COMPARED, first=5000).iterdir())
+def compare(folder, rivals, size=COMPARED):
+    notebooks = sorted(classes.write_class(folder / "class", size, first=5000).iterdir())
     own, _ = timed(ours, "grade", folder / "class", "--out", folder / "out")
     mean = statistics.mean(float(r["total"]) for r in grades(folder / "out").values())
-    row(f"autograder, a submission of {COMPARED}", own / COMPARED, f"mean mark {mean:.1f}")
-    for peer in (peers.nbgrader, peers.otter, peers.pytest_on_all_cores):
+    row(f"autograder, a submission of {size}", own / size, f"mean mark {mean:.1f}")
+    for peer in rivals:
         seconds, totals = timed(peer(notebooks, folder / peer.__name__))
-        assert len(totals) == COMPARED
+        assert len(totals) == size
         remark = f"{seconds / own:.1f} times ours; mean mark {statistics.mean(totals):.1f}"
-        row(peer.__name__, seconds / COMPARED, remark)
+        row(peer.__name__, seconds / size, remark)
 
 
 def download(folder, size, notebook):
@@ -110,7 +111,14 @@ def student(folder):
 
 
 if __name__ == "__main__":
-    parts = {"peers": compare, "class": whole_class, "scale": scale, "student": student}
+    parts = {
+        "nbgrader": partial(compare, rivals=[peers.nbgrader]),
+        "peers": partial(compare, rivals=[peers.otter, peers.pytest_on_all_cores]),
+        "real": partial(compare, rivals=[peers.nbgrader_on_real_notebooks], size=4),
+        "class": whole_class,
+        "scale": scale,
+        "student": student,
+    }
     seconds, _ = timed(load_key, load_course(), load_course().seed)
     row("loading the key, or recording it if the course changed", seconds)
     for name in sys.argv[1:] or parts:

@@ -61,7 +61,8 @@ def notebook(number, language="fr", wrong=WRONG, unfinished=()):
 
 
 def script(number, wrong=WRONG):
-    [imports] = [cell.source for cell in _handout("en").cells if cell.id == "setup"]
+    imports = (ASSIGNMENT / "tp_boosting.py").read_text(encoding="utf-8")
+    imports = imports[imports.index("from collections") : imports.index("\n\n\ndef ")]
     return "\n\n\n".join(["# Synthetic.\n" + imports, *code_cells(number, wrong).values()]) + "\n"
 
 

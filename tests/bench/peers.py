@@ -1,5 +1,6 @@
 """The peers, each set up to grade a class. They run the self-check kit: our properties, on as many
-examples, against recorded outputs. Their notebooks hold no lesson and no experiment.
+examples, against recorded outputs. Their notebooks hold no lesson and no experiment, but for
+`nbgrader_on_real_notebooks`.
 
 Each function does the set-up, and returns what is timed: a function that gives every total.
 """
@@ -17,11 +18,13 @@ from pathlib import Path
 import nbformat
 
 from autograder.build.source import source_notebook
-from autograder.model.course import ASSIGNMENT, load_course
+from autograder.model.course import ASSIGNMENT, SOLUTION, load_course
 
 BIN = Path(sys.executable).parent
 KIT = ASSIGNMENT / "selfcheck.pyz"
-SETUP = """import sys
+IMPORTS = (SOLUTION / "reference.py").read_text(encoding="utf-8").partition("\n\n\ndef ")[0]
+SETUP = f"""{IMPORTS}
+import sys
 sys.path.insert(0, "selfcheck.pyz")
 from selfcheck import Checker
 check = Checker(globals())"""
@@ -42,36 +45,38 @@ def run(command, folder, check=True):
     ).stdout
 
 
+def scored(notebook):
+    for cell in notebook.cells:
+        if cell.id.startswith("check_"):
+            cell.source = f"check.result({cell.id.removeprefix('check_')!r}).points"
+    return notebook
+
+
 def bare(notebook, with_tests):
     kept = []
     for cell in notebook.cells:
         role = cell.metadata.get("nbgrader", {})
         if cell.id == "setup":
             cell.source = SETUP
-        elif cell.id.startswith("check_"):
-            cell.source = f"check.result({cell.id.removeprefix('check_')!r}).points"
-        is_code = (
-            cell.id in ("imports", "setup")
-            or role.get("solution")
-            or (with_tests and role.get("grade"))
-        )
+        is_code = cell.id == "setup" or role.get("solution") or (with_tests and role.get("grade"))
         kept += [cell] if is_code and cell.cell_type == "code" else []
     notebook.cells = kept
     return notebook
 
 
-def place(notebook, folder, with_tests=False):
+def place(notebook, folder, with_tests=False, whole=False):
     folder.mkdir(parents=True)
     shutil.copy(KIT, folder)
     notebook = nbformat.read(notebook, as_version=4) if isinstance(notebook, Path) else notebook
-    nbformat.write(bare(notebook, with_tests), folder / "tp.ipynb")
+    kept = scored(notebook) if whole else bare(scored(notebook), with_tests)
+    nbformat.write(kept, folder / "tp.ipynb")
     return folder
 
 
-def nbgrader(notebooks, folder):
-    place(source_notebook("fr"), folder / "source/tp", with_tests=True)
+def nbgrader(notebooks, folder, whole=False):
+    place(source_notebook("fr"), folder / "source/tp", with_tests=True, whole=whole)
     for path in notebooks:
-        place(path, folder / "submitted" / path.stem / "tp", with_tests=True)
+        place(path, folder / "submitted" / path.stem / "tp", with_tests=True, whole=whole)
     (folder / "nbgrader_config.py").write_text("c.ExecutePreprocessor.timeout = 300")
     run(["nbgrader", "generate_assignment", "tp"], folder)
 
@@ -82,6 +87,11 @@ def nbgrader(notebooks, folder):
             return [float(row["score"]) for row in csv.DictReader(file)]
 
     return grade
+
+
+def nbgrader_on_real_notebooks(notebooks, folder):
+    """With the lesson's experiments, as a course would run it."""
+    return nbgrader(notebooks, folder, whole=True)
 
 
 def otter(notebooks, folder):

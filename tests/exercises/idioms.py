@@ -1,0 +1,83 @@
+"""What students commonly ask of JAX, on the shapes that the properties use. None is an answer.
+
+Running these fills JAX's caches. A gap here costs time, and never a mark.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from .loss_checks import LENGTH
+from .probe_loss import probe_loss
+from .probes.arguments import loss_function
+
+Use = Callable[[], Any]
+SAMPLES, MANY_SAMPLES = 6, 131  # as in strategies.py, which workers must not hold
+
+UNARY = "abs sign negative square sqrt exp expm1 log log1p cosh tanh asarray array zeros_like"
+BINARY = "add subtract multiply divide maximum minimum logaddexp hypot"
+COMPARISONS = "less less_equal greater greater_equal equal"
+ACTIVATIONS = (jax.nn.softplus, jax.nn.log_sigmoid, jax.nn.sigmoid, jax.nn.relu)
+REDUCTIONS = (jnp.sum, jnp.mean, jnp.min, jnp.max, jnp.argmin)
+
+
+def elementwise() -> Iterator[Use]:
+    """Each operation on arrays and Python numbers, which JAX compiles apart for each shape."""
+    for shape in [(LENGTH,), (), (1,), (3, 1), (SAMPLES,)]:
+        x = np.ones(shape)
+        for function in [*(getattr(jnp, name) for name in UNARY.split()), *ACTIVATIONS]:
+            yield partial(function, x)
+        for name in f"{BINARY} {COMPARISONS}".split():
+            for pair in [(x, x), (x, 0.5), (x, 2), (0.5, x), (2, x)]:
+                if pair[0] is x or name in BINARY:
+                    yield partial(getattr(jnp, name), *pair)
+        for pair in [(x, x), (x, 0.5), (0.5, x), (0.5, 0.5)]:
+            yield partial(jnp.where, x > 0, *pair)
+        yield partial(jnp.power, x, 2)
+        yield partial(jnp.clip, x, -0.5, 0.5)
+        yield partial(jnp.subtract, x, np.float64(1))
+        for name in ("subtract", "multiply"):
+            yield partial(getattr(jnp, name), x.astype(int), x)
+
+
+def on_samples() -> Iterator[Use]:
+    """The loss that answers are given, evaluated and reduced as a search or a fit does."""
+    loss = loss_function(probe_loss(square=1))
+    for y in _targets():
+        f = np.ones(len(y))
+        for score in (f, 0.5, np.float64(0.5)):
+            yield partial(loss, y, score)
+        yield from (partial(reduce, f) for reduce in REDUCTIONS)
+        yield partial(jnp.full, len(y), 0.5)
+
+
+def derivatives() -> Iterator[Use]:
+    """Of that loss, by each of JAX's usual routes."""
+    loss = loss_function(probe_loss(square=1))
+
+    def total(y: Any, f: Any) -> Any:
+        return jnp.sum(loss(y, f))
+
+    def mean(y: Any, c: Any) -> Any:
+        return jnp.mean(loss(y, c))
+
+    def along_ones(function: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda y, f: jax.jvp(partial(function, y), (f,), (np.ones_like(f),))[1]
+
+    first, of_total = jax.grad(loss, 1), jax.grad(total, 1)
+    each = [first, jax.grad(first, 1), jax.hessian(loss, 1), jax.jacfwd(first, 1)]
+    whole = [of_total, jax.grad(lambda y, f: jnp.sum(of_total(y, f)), 1), along_ones(of_total)]
+    whole += [along_ones(loss), *map(jax.vmap, each)]
+    for y in _targets():
+        yield from (partial(route, y, np.ones(len(y))) for route in whole)
+        yield partial(jax.grad(mean, 1), y, 0.5)
+    for target in (0.5, np.float64(0.5), np.int64(1)):
+        yield from (partial(route, target, np.float64(1)) for route in each[:2])
+
+
+def _targets() -> list[Any]:
+    return [np.ones(SAMPLES), np.ones(SAMPLES, int), np.ones(1), np.ones(MANY_SAMPLES)]
