@@ -1,4 +1,4 @@
-"""Builds each course, and each course less one exercise, and runs its notebooks on a real kernel."""
+"""Builds each course, whole and less each exercise, and runs its notebooks on a real kernel."""
 
 import os
 import re
