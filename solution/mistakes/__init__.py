@@ -7,8 +7,8 @@ themselves, such as a sign, a factor or a shape, need no entry here.
 from collections.abc import Callable
 from typing import Any
 
-from . import boosting, losses, second_order
+from . import beyond, boosting, losses, second_order
 
 KNOWN: dict[str, list[tuple[str, Callable[..., Any]]]] = (
-    losses.KNOWN | boosting.KNOWN | second_order.KNOWN
+    losses.KNOWN | boosting.KNOWN | second_order.KNOWN | beyond.KNOWN
 )

@@ -3,6 +3,13 @@
 A probe takes the workspace, the exercise's name and plain inputs, and returns plain data.
 """
 
+from .beyond import (
+    subsample,
+    subsample_by_keyword,
+    successive_subsamples,
+    value_of_each_leaf,
+    value_of_each_leaf_by_keyword,
+)
 from .boosting import (
     after_own_fit,
     best_stage_by_keyword,
@@ -56,6 +63,11 @@ __all__ = [
     "prediction_by_keyword",
     "refitted",
     "stages_once_all_produced",
+    "subsample",
+    "subsample_by_keyword",
+    "successive_subsamples",
     "suits_jax",
     "transformed",
+    "value_of_each_leaf",
+    "value_of_each_leaf_by_keyword",
 ]
