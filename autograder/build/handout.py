@@ -34,11 +34,15 @@ def build(folder: Path | None = None, archive: Path | None = None) -> list[str]:
     sources = {language: source_notebook(language) for language in LANGUAGES}
     releases = {language: release_notebook(sources[language], language) for language in LANGUAGES}
     datasets = {f"data/{file}": content for file, content in _read(DATA / "datasets").items()}
-    files = {
+    to_fill_in = {
         **{f"{name}_{language}.ipynb": _ipynb(releases[language]) for language in LANGUAGES},
         f"{name}.py": stubs_module(plan, releases[LANGUAGES[0]]).encode(),
         "answers.md": answers_sheet(plan).encode(),
-        KIT: _kit({**_read(LESSON / "kit"), **datasets}),
+    }
+    blanks = {f"selfcheck/handout/{file}": content for file, content in to_fill_in.items()}
+    files = {
+        **to_fill_in,
+        KIT: _kit({**_read(LESSON / "kit"), **datasets, **blanks}),
         **_read(LESSON / "files"),
         **datasets,
     }

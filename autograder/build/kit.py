@@ -21,7 +21,7 @@ ENGINE = """
 """
 CHECKS = "__init__.py test_*.py *_checks.py minimum.py probe_loss.py strategies.py probes/*.py"
 ENTRY_POINTS = {
-    "__main__.py": b"from selfcheck import main\n\nmain()\n",
+    "__main__.py": b"import autograder.selfcheck.entry\n",
     "selfcheck/__init__.py": b"from autograder.selfcheck.checker import EXERCISES, Checker\n"
     b"from autograder.selfcheck.saved import check_file, main\n",
 }
@@ -31,7 +31,8 @@ KEY = "selfcheck/key.json"
 def build_kit(extra: dict[str, bytes]) -> bytes:
     """The archive's bytes, with the `extra` files at those paths."""
     course = load_course()
-    given = ["selfcheck", *(name.removesuffix(".py") for name in extra if name.endswith(".py"))]
+    modules = [name.removesuffix(".py") for name in extra if name.endswith(".py")]
+    given = ["selfcheck", *(name for name in modules if "/" not in name)]
     settings = course.to_settings() | {"seed": PUBLIC_SEED, "given_modules": given}
     files = {
         **ENTRY_POINTS,

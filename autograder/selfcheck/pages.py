@@ -1,37 +1,30 @@
 """What the self-check shows: a verdict after each exercise, and a table at the end."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 
 from ..model.course import Course
 from ..model.display import as_html
 from ..model.results import ExerciseResult
+from ..model.words import words
+from .on_disk import Saved
 
-WORDS = {
-    "fr": {
-        "right": "juste",
-        "wrong": "à revoir",
-        "waiting": "pas commencé",
-        "blocked": "Cette réponse appelle {}, à corriger d’abord : l’échec peut venir de là."
-        " À la correction, une erreur ne vous coûtera qu’une fois.",
-        "depends": "dépend de {}",
-        "total": "Total provisoire",
-        "provisional": "Ces points sont provisoires : la correction utilise d’autres exemples, et"
-        " les questions écrites ({} points) seront lues par une personne.",
-    },
-    "en": {
-        "right": "right",
-        "wrong": "not right yet",
-        "waiting": "not started",
-        "blocked": "This answer calls {}, which needs fixing first: the failure may come from"
-        " there. In grading, one mistake will cost you only once.",
-        "depends": "depends on {}",
-        "total": "Provisional total",
-        "provisional": "These points are provisional: grading uses other examples, and a person"
-        " will read the written questions ({} points).",
-    },
+GREEN, RED, GREY = "#2e9e4f", "#d9480f", "#888"
+LOOKS = {
+    **dict.fromkeys(("right", "answered"), ("✓", GREEN)),
+    **dict.fromkeys(("wrong", "endless", "blank"), ("✗", RED)),
+    **dict.fromkeys(("waiting", "missing", "interrupted", "fault"), ("…", GREY)),
 }
-LOOKS = {"right": ("✓", "#2e9e4f"), "wrong": ("✗", "#d9480f"), "waiting": ("…", "#888")}
+
+
+@dataclass
+class Outcome:
+    """Of one check of one exercise."""
+
+    result: ExerciseResult
+    state: str  # a key of LOOKS
+    printed: str = ""
+    blockers: list[str] = field(default_factory=list)  # earlier, failing exercises that it calls
 
 
 @dataclass
@@ -48,57 +41,93 @@ class Page:
         return self.html
 
 
-def verdict_page(name: str, result: ExerciseResult, blockers: list[str], language: str) -> Page:
-    words, state = WORDS[language], _state(result)
-    sign, colour = LOOKS[state]
-    title = f"{name} — {words[state]} ({_score(result.points, result.max, language)})"
-    notes = [words["blocked"].format(", ".join(blockers))] if blockers else []
-    detailed = state == "wrong" or result.mistake == "missing"
-    body = "".join(f"<p><i>{escape(note)}</i></p>" for note in notes)
+def note_page(text: str) -> Page:
+    return Page(text, f"<p>{escape(text)}</p>")
+
+
+def verdict_page(name: str, outcome: Outcome, course: Course, language: str) -> Page:
+    said, result = words("selfcheck", language), outcome.result
+    if outcome.state == "fault":
+        return note_page(f"{name} — {result.message}")
+    sign, colour = LOOKS[outcome.state]
+    points = result.held_points if result.points is None else result.points
+    title = f"{name} — {said[outcome.state]} ({_score(points or 0, result.max, language)})"
+    notes = [said["blocked"].format(", ".join(outcome.blockers))] if outcome.blockers else []
+    notes += [said["floor"]] * (outcome.state == "wrong")
+    notes += [said["full_marks"]] * course.exercises[name].full_marks
+    text, html = [title], []
+    if outcome.state not in ("right", "waiting"):
+        text.append(result.message)
+        html.append(as_html(result, language))
+    if outcome.printed:
+        text += [said["printed"], outcome.printed]
+        html.append(f"<p>{said['printed']}</p><pre>{escape(outcome.printed)}</pre>")
+    html += [f"<p><i>{escape(note)}</i></p>" for note in notes]
     return Page(
-        "\n".join([title, *notes, *[result.message] * detailed]),
+        "\n".join(text + notes),
         f'<div style="border-left:4px solid {colour};padding:4px 12px;max-width:46em">'
-        f"<b>{sign} {title}</b>{body}{as_html(result, language) * detailed}</div>",
+        f"<b>{sign} {title}</b>{''.join(html)}</div>",
     )
 
 
 def summary_page(
-    results: dict[str, ExerciseResult],
-    blockers: dict[str, list[str]],
-    course: Course,
-    language: str,
+    outcomes: dict[str, Outcome], saved: Saved | None, course: Course, language: str
 ) -> Page:
-    words = WORDS[language]
-    rows = []
-    for name, result in results.items():
-        remark = words[_state(result)]
-        if blockers[name]:
-            remark += f" ({words['depends'].format(', '.join(blockers[name]))})"
-        rows.append((name, _score(result.points, result.max, language), remark))
-    earned = sum(result.points or 0 for result in results.values())
-    total = _score(earned, sum(result.max for result in results.values()), language)
-    note = words["provisional"].format(f"{sum(course.written.values()):g}")
+    """`saved` is None where the student's file cannot be read, as in Colab."""
+    said = words("selfcheck", language)
+    rows, earned = [], 0.0
+    for name, outcome in outcomes.items():
+        exercise = course.exercises[name]
+        points = exercise.points if exercise.full_marks else outcome.result.points or 0
+        earned += points
+        asides = [said["depends"].format(", ".join(outcome.blockers))] * bool(outcome.blockers)
+        asides += [said["bonus"]] * exercise.bonus
+        remark = said[outcome.state] + "".join(f" ({aside})" for aside in asides)
+        rows.append((name, _score(points, exercise.points, language), outcome.state, remark))
+    for question in course.written if saved else []:
+        state = "blank" if saved and question in saved.blank else "answered"
+        rows.append((f"Question {course.question_number(question)}", "", state, said[state]))
+    total = _score(earned, course.max_points - sum(course.written.values()), language)
+    right = [name for name, outcome in outcomes.items() if outcome.state == "right"]
+    notes = [*_about_the_file(saved, right, course, language), said["provisional"]]
 
-    text = [f"{name:<24}{score:>10}  {remark}" for name, score, remark in rows]
+    text = [f"{name:<24}{score:>10}  {remark}" for name, score, _, remark in rows]
     left = 'style="text-align:left"'
     html = [
         f"<tr><td {left}><code>{name}</code></td><td>{score}</td><td {left}>"
-        f'<b style="color:{colour}">{sign}</b> {remark}</td></tr>'
-        for (name, score, remark), result in zip(rows, results.values(), strict=True)
-        for sign, colour in [LOOKS[_state(result)]]
+        f'<b style="color:{LOOKS[state][1]}">{LOOKS[state][0]}</b> {remark}</td></tr>'
+        for name, score, state, remark in rows
     ]
     return Page(
-        "\n".join([*text, f"{words['total']:<24}{total:>10}", note]),
-        f"<table>{''.join(html)}<tr><th {left}>{words['total']}</th><th>{total}</th><td></td></tr>"
-        f"</table><p>{note}</p>",
+        "\n".join([*text, f"{said['total']:<24}{total:>10}", *notes]),
+        f"<table>{''.join(html)}<tr><th {left}>{said['total']}</th><th>{total}</th><td></td></tr>"
+        f"</table>{''.join(f'<p>{escape(note)}</p>' for note in notes)}",
     )
 
 
-def _state(result: ExerciseResult) -> str:
-    if result.diagnosis is None:
-        return "right"
-    return "waiting" if result.mistake in ("not_started", "missing") else "wrong"
+def _about_the_file(
+    saved: Saved | None, right: list[str], course: Course, language: str
+) -> list[str]:
+    said, notes = words("selfcheck", language), []
+
+    def worth(questions: list[str]) -> str:
+        return f"{_number(sum(course.written[q] for q in questions), language)} points"
+
+    if saved and (unsaved := [name for name in right if name not in saved.started]):
+        notes.append(said["unsaved"].format(file=saved.file, names=", ".join(unsaved)))
+    if saved and saved.blank:
+        numbers = ", ".join(str(course.question_number(question)) for question in saved.blank)
+        points = worth(saved.blank)
+        notes.append(said["some_blank"].format(file=saved.file, points=points, numbers=numbers))
+    elif course.written:
+        note = said["all_answered" if saved else "reminder"]
+        notes.append(note.format(points=worth(list(course.written))))
+    return notes
 
 
-def _score(points: float | None, most: float, language: str) -> str:
-    return f"{points:g}/{most:g}".replace(".", "," if language == "fr" else ".")
+def _score(points: float, most: float, language: str) -> str:
+    return f"{_number(points, language)}/{_number(most, language)}"
+
+
+def _number(amount: float, language: str) -> str:
+    return f"{amount:g}".replace(".", words("verdict", language)["decimal"])

@@ -5,26 +5,28 @@ import io
 import os
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from ..model.errors import Unreadable
 from ..model.results import ExerciseResult
-from ..model.words import LANGUAGES
-from ..read import load
+from ..model.words import LANGUAGES, words
+from ..read import Work, load
+from ..read.program import Step
 from ..sandbox import wire
 from ..sandbox.kernel import Kernel
-from ..sandbox.shell import Shell
+from ..sandbox.shell import Shell, origin
 from .checker import Checker
-from .contents import COURSE, EXERCISES, probes
-from .pages import verdict_page
-
-UNREADABLE = (
-    "Aucun notebook ni fichier .py lisible ici : {0}\nNo readable notebook or .py file here: {0}"
-)
+from .contents import COURSE, EXERCISES, key, probes
+from .live import LiveAnswers
+from .on_disk import saved_file
+from .pages import summary_page, verdict_page
+from .time_limit import OutOfTime, within
 
 
 def check_file(path: str | Path = ".", language: str | None = None) -> dict[str, ExerciseResult]:
-    checker, _ = _checker(Path(path), language)
+    work = _load(Path(path))
+    checker = _checker(work, language or work.language)
     return {name: checker.result(name) for name in EXERCISES}
 
 
@@ -34,32 +36,64 @@ def main() -> None:
     parser.add_argument("--language", choices=LANGUAGES)
     options = parser.parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    checker, file = _checker(options.file, options.language)
-    print(file, end="\n\n")
-    results = {}
-    for name in EXERCISES:
-        results[name] = result = checker.result(name)
-        if result.mistake != "not_started" and result.diagnosis:
-            blockers = checker.blockers(name, result)
-            print(verdict_page(name, result, blockers, checker.language), end="\n\n")
-    print(checker.summary_page(results))
-
-
-def _checker(path: Path, language: str | None) -> tuple[Checker, str]:
-    """With the file run as a repaired run of grading is, less the student's own experiments."""
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
     try:
-        work = load(path, COURSE)
+        with suppress(BrokenPipeError):  # as under `| head`
+            _report(options.file, options.language)
+    except KeyboardInterrupt:
+        sys.exit(_in_each_language("stopped"))
+
+
+def _report(path: Path, language: str | None) -> None:
+    work = _load(path)
+    print(work.file, end="\n\n")
+    checker = _checker(work, language := language or work.language)
+    outcomes = {}
+    for name in EXERCISES:
+        outcomes[name] = outcome = checker.outcome(name)
+        if outcome.state not in ("right", "waiting"):
+            print(verdict_page(name, outcome, COURSE, language), end="\n\n")
+    saved = None
+    with suppress(OSError, Unreadable):
+        saved = saved_file(path / work.file if path.is_dir() else path, work)
+    print(summary_page(outcomes, saved, COURSE, language))
+
+
+def _load(path: Path) -> Work:
+    try:
+        return load(path, COURSE)
     except (Unreadable, OSError):
-        sys.exit(UNREADABLE.format(path.resolve()))
+        sys.exit(_in_each_language("unreadable", path.resolve()))
+
+
+def _checker(work: Work, language: str) -> Checker:
+    """With the file run as a repaired run of grading is, less the student's own experiments."""
     os.environ.setdefault("MPLBACKEND", "Agg")
     with tempfile.TemporaryDirectory() as profile:
         kernel = Kernel(probes(), Shell.start(profile))
     kernel.keep(**work.program.keeping)
     steps = [step for step in work.program.repaired if not step.is_experiment]
     for _ in range(2):  # again for what came before a name that it needs
-        run = [wire.run_request(step.source, step.cell, step.line) for step in steps]
-        steps = [step for step, ask in zip(steps, run, strict=True) if "error" in kernel.ask(ask)]
-    checker = Checker(kernel.names, language or work.language)
-    checker.workspace, checker.program = kernel, work.program
-    return checker, work.file
+        steps = [step for step in steps if _raises(kernel, step, language)]
+    checker = Checker(kernel.names, language)
+    checker.answers = LiveAnswers(kernel.names, work.program, origin)
+    return checker
+
+
+def _raises(kernel: Kernel, step: Step, language: str) -> bool:
+    """A statement that does not finish is reported, and is not worth another try."""
+    request = wire.run_request(step.source, step.cell, step.line)
+    try:
+        reply = within(COURSE.limits.call_seconds, lambda: kernel.ask(request))
+    except OutOfTime:
+        reply = {"error": {"types": [OutOfTime.__name__]}}
+    if "error" in reply and reply["error"]["types"][0] in ("OutOfTime", "KeyboardInterrupt"):
+        where = key().messages["where"]["cell" if step.cell else "line"][language]
+        place = where.format(cell=step.cell, line=step.line).capitalize()
+        print(words("selfcheck", language)["skipped"].format(place=place), end="\n\n")
+        return False
+    return "error" in reply
+
+
+def _in_each_language(entry: str, *details: object) -> str:
+    return "\n".join(words("selfcheck", code)[entry].format(*details) for code in LANGUAGES)

@@ -1,7 +1,7 @@
 """What the lesson's given cells import. It travels inside selfcheck.pyz, with the datasets."""
 
 import pkgutil
-import traceback
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,13 +12,29 @@ from IPython.display import Markdown, display
 NOTES = {
     "fr": {
         "waiting": "⏸ Cette expérience attend {}. Relancez-la ensuite.",
-        "doubtful": "⚠ Reste à corriger : {}. Ce résultat peut donc différer du texte qui suit.",
+        "missing": "⏸ Exécutez d’abord la cellule de {}, puis relancez celle-ci.",
+        "endless": "⏸ La vérification de {} ne s’est pas terminée. Reprenez son `check`, puis"
+        " relancez cette expérience.",
+        "doubtful": "⚠ Reste à corriger\u00a0: {}. Ce résultat peut donc être faux.",
+        "wrong": "Reste à corriger\u00a0: {}. Son `check` vous en dira plus.",
+        "error": "✗ Cette expérience s’arrête sur une erreur. Corrigez-la, puis relancez la"
+        " cellule.\n\n```\n{}\n```",
+        "interrupted": "⏸ Expérience interrompue. Si elle est lente, cherchez une boucle Python"
+        " sur les exemples dans vos réponses.\n\n```\n{}\n```",
         "library": "⏸ Cette expérience demande `{0}`. Exécutez `%pip install {0}` dans une"
-        " nouvelle cellule, ou passez à la suite : aucun point n’en dépend.",
+        " nouvelle cellule, ou passez à la suite\u00a0: aucun point n’en dépend.",
     },
     "en": {
         "waiting": "⏸ This experiment is waiting for {}. Run it again afterwards.",
-        "doubtful": "⚠ Still to fix: {}. So this result may differ from the text below.",
+        "missing": "⏸ First run the cell of {}, then this one again.",
+        "endless": "⏸ The check of {} did not finish. Go back to its `check`, then run this"
+        " experiment again.",
+        "doubtful": "⚠ Still to fix: {}. So this result may be wrong.",
+        "wrong": "Still to fix: {}. Its `check` will tell you more.",
+        "error": "✗ This experiment stops on an error. Fix it, then run the cell again."
+        "\n\n```\n{}\n```",
+        "interrupted": "⏸ Experiment interrupted. If it is slow, look for a Python loop over the"
+        " samples in your answers.\n\n```\n{}\n```",
         "library": "⏸ This experiment needs `{0}`. Run `%pip install {0}` in a new cell, or move"
         " on: no points depend on it.",
     },
@@ -36,29 +52,46 @@ class Experiments:
         self.check, self.notes = check, NOTES[language]
 
     def __call__(self, *needs: str, library: str = "") -> Callable[[Callable[[], None]], None]:
-        return lambda body: self._run(body, needs, library)
+        def run(body: Callable[[], None]) -> None:
+            if not self.check.runs_experiments:  # in grading
+                return
+            try:
+                self._run(body, needs, library)
+            except KeyboardInterrupt as interrupt:
+                plt.close("all")
+                self._note("interrupted", self.check.trace(interrupt))
+
+        return run
 
     def _run(self, body: Callable[[], None], needs: tuple[str, ...], library: str) -> None:
-        if not getattr(self.check, "runs_experiments", True):
-            return
         try:
             if library:
                 __import__(library)
         except Exception:  # absent, or installed without the system library that it loads
             self._note("library", library)
             return
-        unfinished = ", ".join(f"`{name}`" for name in needs if not self.check.passes(name))
+        states = self.check.states(*needs)
+
+        def those(*kinds: str) -> str:
+            return ", ".join(f"`{name}`" for name, state in states.items() if state in kinds)
+
+        if endless := those("endless", "interrupted"):
+            self._note("endless", endless)
+            return
         try:
-            body()
-        except Exception:
+            with warnings.catch_warnings():  # so that its filters end with it
+                body()
+        except (Exception, SystemExit) as error:
             plt.close("all")
-            if unfinished:
-                self._note("waiting", unfinished)
-            else:
-                traceback.print_exc()
+            absent = [name for name, state in states.items() if state in ("waiting", "missing")]
+            if not self.check.comes_from(error, absent):
+                self._note("error", self.check.trace(error))
+            for state in ("missing", "waiting", "wrong"):
+                if those(state):
+                    self._note(state, those(state))
         else:
             plt.show()
-            if unfinished:
+            if unfinished := those("waiting", "missing", "wrong"):
                 self._note("doubtful", unfinished)
 
     def _note(self, key: str, subject: str) -> None:
