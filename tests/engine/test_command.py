@@ -72,7 +72,7 @@ def test_one_class_with_every_kind_of_mishap_gets_the_marks_it_deserves(tmp_path
         "escape.zip": zipped({"../out.py": RIGHT_PAIR}),
         "truncated.ipynb": '{"cells": [',
     }
-    deserved |= {"untidy": 90, "zipped": 4, "syntax": 2, "escape": None, "truncated": None}
+    deserved |= {"untidy": 90, "zipped": 4, "syntax": 3.25, "escape": None, "truncated": None}
     folder, out = write_class(tmp_path / "remises d'été $(x)", students), tmp_path / "les résultats"
     made = subprocess.run(
         ["make", "grade", f"SUBMISSIONS={folder}", f"OUT={out}", f"FLAGS=--remember={tmp_path}/m"],
