@@ -66,7 +66,8 @@ def run_command(
         *([] if has_network else ["--network=none"]),
         *(["--interactive", "--tty"] if sys.stdin.isatty() and sys.stdout.isatty() else []),
         "--security-opt=label=disable",  # SELinux would otherwise need the user's files relabelled
-        f"--volume={NAME}:/root/.cache",
+        f"--volume={NAME}:/cache",
+        "--env=XDG_CACHE_HOME=/cache",  # outside root's home: workers read compiled code there
         *map(_mount_option, mounts),
         f"--workdir={Path.cwd()}",
         f"--env=PYTHONPATH={ROOT}",
