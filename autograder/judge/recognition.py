@@ -49,8 +49,9 @@ def _two_slips(yours: Any, right: Any, slips: list[tuple[str, Any]]) -> list[str
 
 def _misshapen(got: list[Any], right: list[Any]) -> list[str]:
     """The right numbers in the wrong shape, or their sum or mean."""
-    if all(agrees(g.ravel(), r.ravel()) for g, r in zip(got, right, strict=True)):
-        return ["wrong_shape"]
+    for order in ("C", "F"):  # as they are, or transposed
+        if all(agrees(g.ravel(order), r.ravel()) for g, r in zip(got, right, strict=True)):
+            return ["wrong_shape"]
     for reduce in (np.sum, np.mean):
         if all(agrees(g, reduce(r)) for g, r in zip(got, right, strict=True)):
             return ["reduced"]

@@ -16,9 +16,10 @@ from .key import Key, Property, Sheet, digest
 from .properties import graded_tests, read_messages
 
 
-def record_key(course: Course, seed: int) -> Key:
+def record_key(course: Course, seed: int, draws: int = 0) -> Key:
+    """`draws` replaces each property's own number of drawn examples."""
     drawn = [
-        (module, test, _draw_examples(test, seed))
+        (module, test, _draw_examples(test, seed, draws or test.grading.draws))
         for module, test in graded_tests()
         if course.exercises.keys() & test.grading.exercises
     ]
@@ -36,7 +37,7 @@ def in_process(names: dict[str, Any]) -> Ask:
     return Workspace(import_course("tests.exercises.probes"), names).ask
 
 
-def _draw_examples(test: Any, seed: int) -> list[dict[str, Any]]:
+def _draw_examples(test: Any, seed: int, draws: int) -> list[dict[str, Any]]:
     """The examples that Hypothesis gives `test` from `seed`, without running it."""
     examples = []
 
@@ -44,7 +45,7 @@ def _draw_examples(test: Any, seed: int) -> list[dict[str, Any]]:
         examples.append(example)
 
     settings = hypothesis.settings(
-        max_examples=test.grading.draws,
+        max_examples=draws,
         deadline=None,
         database=None,
         derandomize=False,

@@ -11,7 +11,7 @@ from cosmic_ray.plugins import get_operator, operator_names
 
 from autograder.model.course import SOLUTION, load_course
 
-from .trial import in_parallel, judge_source
+from .trial import in_parallel, judge_source, report
 
 EQUIVALENT = Path(__file__).with_name("equivalent_mutants.txt")
 
@@ -63,7 +63,8 @@ def equivalent():
 
 
 def survives(nursery, keys, mutant):
-    result = judge_source(nursery, keys[0], mutant.source, [mutant.exercise])[mutant.exercise]
+    result = judge_source(nursery, keys[0], mutant.source, [mutant.exercise], public=True)
+    result = result[mutant.exercise]
     assert result.points is not None, f"{mutant.id}\n{result.fault}"
     return result.points == result.max
 
@@ -71,3 +72,11 @@ def survives(nursery, keys, mutant):
 def survivors(tried):
     verdicts = in_parallel(survives, tried, [load_course().seed])
     return [mutant for mutant, survived in zip(tried, verdicts, strict=True) if survived]
+
+
+def audit():
+    tried = mutants()
+    alive = {mutant.id for mutant in survivors(tried)}
+    print(f"{'Mutants killed':<52}{len(tried) - len(alive):>4} of {len(tried)}")
+    unexplained = report("Survivors not shown to be equivalent", alive - equivalent(), alive)
+    return unexplained + report("Equivalent mutants killed", equivalent() - alive, equivalent())

@@ -41,12 +41,19 @@ def with_dependants(source, changed):
 _shared = None
 
 
-def in_parallel(function, items, seeds):
+def report(title, misses, among):
+    """Prints a line of the audit, and returns the number of misses."""
+    print(f"{title:<52}{len(misses):>4} of {len(among)}", *(f"\n    {miss}" for miss in misses))
+    return len(misses)
+
+
+def in_parallel(function, items, seeds=(), keys=()):
     """`function(nursery, keys, item)` for each item, in order, with a key for each seed."""
     global _shared
     course = load_course()
+    keys = [*(load_key(course, seed) for seed in seeds), *keys]
     with Nursery(course) as nursery:
-        _shared = function, nursery, [load_key(course, seed) for seed in seeds]
+        _shared = function, nursery, keys
         with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
             return list(pool.map(_call, items))
 

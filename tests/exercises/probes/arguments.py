@@ -1,7 +1,7 @@
 """From plain inputs to the objects that an answer takes, and from its results to plain data."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import jax
@@ -39,7 +39,12 @@ def _family(terms: Any, y: Any, f: Any) -> Any:
 
 
 def loss_function(described: Described) -> Callable[..., Any]:
-    terms = described["terms"]
+    return _loss_function(*described["terms"])
+
+
+@lru_cache(maxsize=64)  # the same loss is the same object, so an answer's own jit can reuse it
+def _loss_function(*weights: float) -> Callable[..., Any]:
+    terms = np.array(weights)
 
     def loss(target: Any, score: Any, /) -> Any:
         return _family(terms, target, score)
