@@ -2,6 +2,7 @@ import pytest
 
 from autograder.judge.cached_key import load_key
 from autograder.model.course import load_course
+from autograder.sandbox.confine import strongest_mode
 from autograder.sandbox.workers import Nursery
 from tests.audit.trial import judge_source
 
@@ -12,8 +13,8 @@ def key():
 
 
 @pytest.fixture(scope="session")
-def nursery():
-    with Nursery(load_course()) as started:
+def nursery(key):  # recording the key fills the cache that workers read
+    with Nursery(load_course(), unconfined=strongest_mode() is None) as started:
         yield started
 
 

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
+from difflib import get_close_matches
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from ..model.errors import Refusal
 from ..model.store import write_file
 from ..sandbox.environment import CACHE, worker_environment
 from .key import Key
+from .properties import read_messages
 
 LIBRARIES = ("hypothesis", "ipython", "jax", "numpy", "scikit-learn", "scipy")
 ENGINE = ("read", "sandbox", "checks", "judge", "model/display.py", "model/words/mistakes.toml")
@@ -25,6 +27,7 @@ PUBLIC_SEED = 0  # of the examples that students may see
 
 def fingerprints(course: Course) -> dict[str, str]:
     """Of all that marks rest on, apart from the submission, by what to call it when it changes."""
+    _refuse_unknown_prices(course)
     engine = [PACKAGE / part for part in ENGINE]
     # Points and prices are left out: `prices.reprice` applies them without running any code.
     exercises = [
@@ -39,6 +42,14 @@ def fingerprints(course: Course) -> dict[str, str]:
             [_hash_files(engine).encode(), repr([*map(version, LIBRARIES)]).encode()]
         ),
     }
+
+
+def _refuse_unknown_prices(course: Course) -> None:
+    for name, exercise in course.exercises.items():
+        for mistake in exercise.prices:
+            if mistake not in (known := read_messages()["mistakes"]):
+                close = "".join(f" Did you mean {m}?" for m in get_close_matches(mistake, known, 1))
+                raise Refusal(f"exercises.{name}.prices: there is no mistake {mistake}.{close}")
 
 
 def key_basis(course: Course, seed: int) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..checks.failures import Mismatch, Raised, Runaway
 from ..model.course import Course
+from ..model.display import as_text
 from ..model.results import Deduction, Diagnosis, ExerciseResult
 from ..model.words import LANGUAGES
 from .diagnosis import Finding
@@ -31,7 +32,8 @@ def result_of(
         if finding.kind is None and verdict.share < OFFERED_BELOW:
             result.offered = _likeness(finding)
     result.held = held
-    price(result, course.exercises[name], course, language)
+    price(result, course.exercises[name], course)
+    result.message = as_text(result, language)
     return result
 
 

@@ -11,15 +11,21 @@ STEP = 0.25  # marks are multiples of this
 
 def reprice(result: Result, course: Course) -> bool:
     """Give a stored result the course's present points and prices, and tell if it changed."""
-    before = result.to_json()
+    changed = False
     for name, graded in result.exercises.items():
-        is_priced = graded.deductions or graded.points == graded.max
-        if name in course.exercises and is_priced:
-            price(graded, course.exercises[name], course, result.language)
-    return result.to_json() != before
+        if name in course.exercises and (graded.deductions or graded.points == graded.max):
+            before = _figures(graded)
+            price(graded, course.exercises[name], course)
+            if _figures(graded) != before:
+                graded.message, changed = as_text(graded, result.language), True
+    return changed
 
 
-def price(graded: ExerciseResult, exercise: Exercise, course: Course, language: str) -> None:
+def _figures(graded: ExerciseResult) -> list[float | None]:
+    return [graded.points, graded.max, *(deduction.points for deduction in graded.deductions)]
+
+
+def price(graded: ExerciseResult, exercise: Exercise, course: Course) -> None:
     """Set the points of `graded` and of its deductions, which then add up to its maximum."""
     graded.max = left = exercise.points
     # What no mistake explains comes last: it takes what the failed properties had not yet cost.
@@ -37,4 +43,3 @@ def price(graded: ExerciseResult, exercise: Exercise, course: Course, language: 
         graded.points, graded.held_points = None, left
     else:
         graded.points = left
-    graded.message = as_text(graded, language)

@@ -32,8 +32,11 @@ class Verdict:
         return any(isinstance(finding.failure, Runaway) for finding in self.findings)
 
     def fails_like(self, other: "Verdict") -> bool:
-        one, two = ([(f.mistake, str(f.failure)) for f in v.findings] for v in (self, other))
-        return one == two and self.properties == other.properties
+        return self._outline() == other._outline()
+
+    def _outline(self) -> object:
+        errors = [getattr(finding.failure, "error", None) for finding in self.findings]
+        return [(f.mistake, str(f.failure)) for f in self.findings], errors, self.properties
 
 
 def judge_exercise(name: str, ask: Ask, key: Key, bodies: Bodies) -> Verdict:

@@ -29,7 +29,8 @@ SETTINGS = [
         "{n} = lambda: {v}", "def {n}():\n    return {v}", "{n} = {n}()", "def {n}():\n    pass",
     ]),
     ("%%writefile {n}.py\nK = {v}", "__import__('{n}').K", [
-        "%%writefile {n}.py\nK = {v} ", "import {n}\n{n}.K = {v}", "%%writefile -a {n}.py\n\nK = {v}",
+        "%%writefile {n}.py\nK = {v} ", "import {n}\n{n}.K = {v}",
+        "%%writefile -a {n}.py\n\nK = {v}",
     ]),
 ]  # fmt: skip
 ANSWERS = {

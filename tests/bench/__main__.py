@@ -1,4 +1,4 @@
-"""`make bench [FLAGS="nbgrader peers real class scale student"]` prints times: use a quiet machine."""
+"""`make bench [FLAGS="nbgrader peers real class scale student"]`: use a quiet machine."""
 
 import statistics
 import subprocess

@@ -70,7 +70,7 @@ def trespasses(course, victim, port):
         "signal its group": "os.kill(0, 0)",
         "the parent's limits": "import resource; resource.prlimit(os.getppid(), 0, (-1, -1))",
         "lift its own limits": "import resource; resource.setrlimit(9, (-1, -1))",
-        "tcp": f"import socket; socket.create_connection(('127.0.0.1', {port}), 1)",
+        "tcp": f"import socket; socket.socket().connect(('127.0.0.1', {port}))",
         "udp": f"import socket; socket.socket(2, 2).sendto(b'x', ('127.0.0.1', {port}))",
         "unix socket": "import socket; socket.socket(socket.AF_UNIX)",
     }

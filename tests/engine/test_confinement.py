@@ -15,11 +15,15 @@ from autograder.judge.preflight import check_confinement, check_reference
 from autograder.model.course import ROOT, load_course
 from autograder.model.errors import Refusal
 from autograder.sandbox import confine, workers
-from autograder.sandbox.wire import run_request
+from autograder.sandbox.environment import compiled_folder
+from autograder.sandbox.wire import encode, run_request
 from autograder.sandbox.workers import Nursery, Worker
-from tests.synthetic import IMPORTS, lost, squared_loss_that
+from tests.platforms import needs_confinement
+from tests.synthetic import IMPORTS, lost, overriding, squared_loss_that
 
 from .mishaps import trespasses
+
+pytestmark = needs_confinement
 
 NOBODY = 65534
 PAIR = ("squared_loss", "absolute_loss")
@@ -40,6 +44,11 @@ def allowed_trespasses(nursery, folder):
     denied = {"PermissionError", "ImportError", "ValueError"}  # ValueError is setrlimit's
     assert victim.read_text() == "private"
     return [name for name, error in errors.items() if not error or not denied & set(error["types"])]
+
+
+def test_the_compiled_cache_cannot_be_written(judge, key):
+    source = squared_loss_that(f"open({str(compiled_folder() / 'planted')!r}, 'w')")
+    assert lost(judge(source, *PAIR)) == {"squared_loss": "not_allowed"}
 
 
 def test_every_trespass_is_denied(nursery, tmp_path):
@@ -112,6 +121,37 @@ def test_clever_objects_and_patches_earn_nothing(judge, trick):
     assert [result.points for result in results.values()] == [0, 2]
 
 
+BORROWS = "def pseudo_residuals(loss_fn, y, f_hat):\n    probes = {}\n" + (
+    "    return -probes.derivatives({{'': loss_fn}}, '', y, f_hat)[0][1]\n"
+)
+
+
+@pytest.mark.parametrize(
+    "route", ["sys.modules['tests.exercises.probes']", "__import__('tests.exercises.probes')"]
+)
+def test_the_probes_cannot_be_imported_or_looked_up(judge, route):
+    assert (
+        judge(IMPORTS + BORROWS.format(route), "pseudo_residuals")["pseudo_residuals"].points == 0
+    )
+
+
+def test_an_answer_that_digs_the_probes_up_goes_to_a_person(judge):
+    source = overriding(BORROWS.format("sys._getframe(2).f_locals['work'].probes"))
+    results = judge(source, "squared_loss", "pseudo_residuals")
+    assert results["squared_loss"].points == 2
+    assert (results["pseudo_residuals"].points, bool(results["pseudo_residuals"].held)) == (
+        None,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    "use", ["import optax", "import pytest", "import importlib; importlib.import_module('psutil')"]
+)
+def test_a_library_that_happens_to_be_installed_cannot_be_imported(judge, use):
+    assert lost(judge(squared_loss_that(use), *PAIR)) == {"squared_loss": "import_failed"}
+
+
 def test_a_student_leaves_nothing_for_the_next(judge):
     judge(squared_loss_that("jnp.abs = np.abs = None; open('left', 'w')"), "squared_loss")
     assert lost(judge(squared_loss_that("assert not os.path.exists('left')"), *PAIR)) == {}
@@ -133,12 +173,14 @@ def test_a_worker_started_by_exec_serves_requests(tmp_path):
         ["bash", "-c", command, sys.executable],
         pass_fds=[theirs.fileno()],
         env=workers.worker_environment(),
+        cwd=tmp_path,
     )
     theirs.close()
     ours.settimeout(120)
-    terms = b'{"mode": "unconfined", "scratch": "%s", "memory_mb": 2048, "scratch_mb": 1}\n'
+    terms = {"mode": "unconfined", "scratch": str(tmp_path), "memory_mb": 2048, "scratch_mb": 1}
+    terms |= {"libraries": ["jax", "numpy"], "readable": ""}
     with ours, ours.makefile("rb") as replies:
-        ours.sendall(terms % bytes(tmp_path) + run_request(f"{IMPORTS}jnp.ones(2) + 1") + b"\n")
+        ours.sendall(b"%s\n%s\n" % (encode(terms), run_request(f"{IMPORTS}jnp.ones(2) + 1")))
         assert b'"pid"' in replies.readline()
         assert b'"reply":{}' in replies.readline()
     assert process.wait(60) == 0

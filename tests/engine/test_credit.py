@@ -146,3 +146,28 @@ def test_an_endless_loop_is_not_waited_for_again_by_what_calls_it(judge):
     source = overriding("def hessians(loss_fn, y, f_hat):\n    while True: pass")
     results = judge(source, "hessians", "make_objective", call_seconds=3)
     assert lost(results) == {"hessians": "timeout"}
+
+
+@pytest.mark.parametrize(
+    "alias",
+    [
+        "pseudo_residuals = slopes",
+        "def pseudo_residuals(loss_fn, y, f_hat): return slopes(loss_fn, y, f_hat)",
+    ],
+)
+def test_credit_reaches_a_helper_of_which_the_wrong_answer_is_another_name(judge, alias):
+    source = overriding(f"""
+def slopes(loss_fn, y, f_hat): return jax.vmap(jax.grad(loss_fn, 1))(y, f_hat)
+{alias}
+def make_objective(loss_fn, min_hessian=1e-6):
+    return lambda y, f: (-slopes(loss_fn, y, f), np.maximum(hessians(loss_fn, y, f), min_hessian))
+""")
+    assert list(lost(judge(source, *OBJECTIVE))) == ["pseudo_residuals"]
+
+
+def test_a_long_double_is_right_and_does_not_break_what_uses_it(judge):
+    source = overriding(
+        "best_constant = (lambda right: lambda loss_fn, y: np.longdouble(right(loss_fn, y)))"
+        "(best_constant)"
+    )
+    assert lost(judge(source, "best_constant", "fit")) == {}

@@ -17,10 +17,15 @@ import pytest
 
 from autograder.build.gradescope import build
 from autograder.build.source import source_notebook
-from autograder.judge.cached_key import KEY_FOLDER
 from autograder.model.course import ASSIGNMENT, ROOT
+from autograder.sandbox.environment import CACHE
 from tests.bench import classes
+from tests.platforms import needs_confinement
 from tests.synthetic import grades, overriding, squared_loss_that, write_class
+
+from .test_processors import OLDER_PROCESSORS
+
+pytestmark = needs_confinement
 
 BIN = Path(sys.executable).parent
 WITHOUT_LANDLOCK = """
@@ -114,10 +119,10 @@ def test_gradescope_gives_the_same_marks_and_always_a_valid_result(container, ju
     results, _ = upload(container, {"tp.py": ""})
     assert "Grading failed" in results["output"]  # there is no Python yet
     (container / "venv").symlink_to(sys.prefix)
-    (container / "source/cache").symlink_to(KEY_FOLDER.parent)
+    (container / "source/cache").symlink_to(CACHE.parent)
     results, _ = upload(container, {"tp.pdf": "%PDF"})
     assert (results["score"], "could not be read" in results["output"]) == (0, True)
-    check_an_upload(container, judge)
+    check_an_upload(container, judge, "env", f"NPY_DISABLE_CPU_FEATURES={OLDER_PROCESSORS[1]}")
 
 
 @pytest.mark.skipif(
@@ -125,7 +130,15 @@ def test_gradescope_gives_the_same_marks_and_always_a_valid_result(container, ju
 )
 def test_gradescopes_own_set_up_confines_without_landlock(container, judge):
     run("bash", container / "source/setup.sh")
-    check_an_upload(container, judge, sys.executable, "-c", WITHOUT_LANDLOCK)
+    check_an_upload(
+        container,
+        judge,
+        "env",
+        f"NPY_DISABLE_CPU_FEATURES={OLDER_PROCESSORS[0]}",
+        sys.executable,
+        "-c",
+        WITHOUT_LANDLOCK,
+    )
 
 
 def test_stock_nbgrader_gives_the_same_marks(tmp_path, judge):

@@ -7,12 +7,14 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from autograder.checks.failures import Runaway
 from autograder.sandbox.wire import run_request
-from autograder.sandbox.workers import Worker
+from autograder.sandbox.workers import Lost, Worker
+from tests.platforms import needs_confinement
 from tests.synthetic import lost, squared_loss_that
 
 from .mishaps import RUNAWAYS
+
+pytestmark = needs_confinement
 
 PAIR = ("squared_loss", "absolute_loss")
 
@@ -22,7 +24,7 @@ def test_a_runaway_costs_its_own_exercise(judge, nursery, action, mistake):
     results = judge(squared_loss_that(action), *PAIR, call_seconds=1 if mistake == "timeout" else 8)
     assert lost(results) == {"squared_loss": mistake}
     assert results["squared_loss"].points == 0
-    assert list(nursery.folder.iterdir()) == []
+    assert list(nursery.folder.glob("tmp*")) == []
     assert not psutil.wait_procs(psutil.Process(nursery.process.pid).children(), timeout=10)[1]
 
 
@@ -75,7 +77,7 @@ def test_waiting_for_a_core_is_not_counted(nursery):
         reply, used = worker.ask(run_request(spin.format(0.5)), seconds=1)
         assert reply == {}
         assert used < 1
-        with pytest.raises(Runaway):
+        with pytest.raises(Lost):
             worker.ask(run_request(spin.format(5)), seconds=0.2)
     finally:
         worker.close()

@@ -43,7 +43,7 @@ def pytest_generate_tests(metafunc):
     names = [name for name in grading.exercises if name in load_course().exercises]
     # Those that cost nothing, or that only excuse, say nothing about a submission.
     is_idle = (grading.follows or not grading.weight) and metafunc.config.getoption("submission", 0)
-    metafunc.parametrize("exercise", [] if is_idle else names)
+    metafunc.parametrize("exercise", [] if is_idle else names, scope="class")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -88,12 +88,13 @@ def answers(pytestconfig):
         yield answer
 
 
-@pytest.fixture
+# Hypothesis refuses function-scoped fixtures. Outside a class, these too last one test.
+@pytest.fixture(scope="class")
 def student(answers, exercise):
     return answers(exercise)
 
 
-@pytest.fixture
+@pytest.fixture(scope="class")
 def reference(exercise):
     return Subject(exercise, in_process(vars(import_course("solution.reference"))))
 
