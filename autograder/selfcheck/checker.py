@@ -133,7 +133,8 @@ class Checker:
             verdict = Verdict(0, {}, [Finding(Raised(error=error), "import_failed", None)])
         result = result_of(verdict, exercise, COURSE, key(), self.language)
         if not verdict.findings:
-            return Outcome(result, "right", workspace.printed({}))
+            files = self.answers.own_files(exercise)
+            return Outcome(result, "right", workspace.printed({}), files=files)
         state = STATES.get(result.mistake, "wrong")
         if state == "waiting" and is_more_than_a_stub(self.answers.function(exercise)):
             state = "wrong"

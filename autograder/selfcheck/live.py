@@ -38,10 +38,13 @@ class LiveAnswers:
 
     def other_libraries(self, exercise: str) -> list[str]:
         """Those that an answer uses, and that grading does not have."""
-        parts = self._program().answers.parts(exercise)
-        imported = set().union(*(piece.names.imports for piece in parts))
-        others = imported - {*sys.stdlib_module_names, *COURSE.libraries, *GIVEN_MODULES}
-        return sorted(name for name in others if not Path(f"{name}.py").exists())
+        return [name for name in self._other_modules(exercise) if not Path(f"{name}.py").exists()]
+
+    def own_files(self, exercise: str) -> list[str]:
+        """The student's files that an answer imports or was run from, which grading needs too."""
+        imported = [Path(f"{name}.py") for name in self._other_modules(exercise)]
+        paths = [*imported, *self._files_of([self.function(exercise)])]
+        return sorted({path.name for path in paths if path.exists()})
 
     def locate(self, code: CodeType, line: int) -> dict[str, int]:
         cell, first = self._origin(code)
@@ -53,21 +56,29 @@ class LiveAnswers:
         template = key().messages["where"]["cell" if place["cell"] else "line"][language]
         return f"{template.format(**place)} ({code.co_name}) → {text_of(code, line)}"
 
-    def _program(self) -> Program:
-        """All that IPython has run, then the files that answers came from, as by `%run`."""
-        if self._given:
-            return self._given
+    def _other_modules(self, exercise: str) -> list[str]:
+        parts = self._program().answers.parts(exercise)
+        imported = set().union(*(piece.names.imports for piece in parts))
+        return sorted(imported - {*sys.stdlib_module_names, *COURSE.libraries, *GIVEN_MODULES})
+
+    def _files_of(self, answers: list[Any]) -> list[Path]:
         files = {
-            part.__code__.co_filename
-            for part in reached([*map(self.function, EXERCISES)], self.names)
+            Path(part.__code__.co_filename)
+            for part in reached(answers, self.names)
             if isinstance(part, FunctionType)
             and part.__globals__ is not self.names
             and is_own(part.__globals__, self.names)
         }
+        return sorted(files)
+
+    def _program(self) -> Program:
+        """All that IPython has run, then the files that answers came from, as by `%run`."""
+        if self._given:
+            return self._given
         cells = list(self.names.get("_ih", []))
-        for file in sorted(files):
+        for file in self._files_of([*map(self.function, EXERCISES)]):
             with suppress(OSError, ValueError):
-                cells.append(Path(file).read_text(encoding="utf-8-sig"))
+                cells.append(file.read_text(encoding="utf-8-sig"))
         return _read(tuple(cells))
 
 

@@ -25,6 +25,7 @@ class Outcome:
     state: str  # a key of LOOKS
     printed: str = ""
     blockers: list[str] = field(default_factory=list)  # earlier, failing exercises that it calls
+    files: list[str] = field(default_factory=list)  # the student's other files that it needs
 
 
 @dataclass
@@ -53,6 +54,7 @@ def verdict_page(name: str, outcome: Outcome, course: Course, language: str) -> 
     points = result.held_points if result.points is None else result.points
     title = f"{name} — {said[outcome.state]} ({_score(points or 0, result.max, language)})"
     notes = [said["blocked"].format(", ".join(outcome.blockers))] if outcome.blockers else []
+    notes += [said["own_files"].format(", ".join(outcome.files))] if outcome.files else []
     notes += [said["floor"]] * (outcome.state == "wrong")
     notes += [said["full_marks"]] * course.exercises[name].full_marks
     text, html = [title], []
@@ -88,8 +90,7 @@ def summary_page(
         state = "blank" if saved and question in saved.blank else "answered"
         rows.append((f"Question {course.question_number(question)}", "", state, said[state]))
     total = _score(earned, course.max_points - sum(course.written.values()), language)
-    right = [name for name, outcome in outcomes.items() if outcome.state == "right"]
-    notes = [*_about_the_file(saved, right, course, language), said["provisional"]]
+    notes = [*_about_the_files(saved, outcomes, course, language), said["provisional"]]
 
     text = [f"{name:<24}{score:>10}  {remark}" for name, score, _, remark in rows]
     left = 'style="text-align:left"'
@@ -105,14 +106,17 @@ def summary_page(
     )
 
 
-def _about_the_file(
-    saved: Saved | None, right: list[str], course: Course, language: str
+def _about_the_files(
+    saved: Saved | None, outcomes: dict[str, Outcome], course: Course, language: str
 ) -> list[str]:
     said, notes = words("selfcheck", language), []
 
     def worth(questions: list[str]) -> str:
         return f"{_number(sum(course.written[q] for q in questions), language)} points"
 
+    if files := sorted({file for outcome in outcomes.values() for file in outcome.files}):
+        notes.append(said["own_files"].format(", ".join(files)))
+    right = [name for name, done in outcomes.items() if done.state == "right" and not done.files]
     if saved and (unsaved := [name for name in right if name not in saved.started]):
         notes.append(said["unsaved"].format(file=saved.file, names=", ".join(unsaved)))
     if saved and saved.blank:

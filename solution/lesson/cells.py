@@ -380,6 +380,7 @@ def figure_pulls() -> None:
 
 # %% text see_pulls if figure_pulls
 # %% exercise best_constant
+# %% text constants if figure_constants
 # %% code figure_constants
 @experiment(
     "squared_loss",
@@ -491,6 +492,7 @@ def figure_outliers() -> None:
 # %% question q2 if figure_outliers
 # %% text stopping if best_stage
 # %% exercise best_stage
+# %% text rates if figure_rates
 # %% code figure_rates
 @experiment("squared_loss", "fit", "predict", "staged_predict", "best_stage")
 def figure_rates() -> None:
@@ -750,6 +752,7 @@ def table_visits() -> None:
 # %% text part_beyond if leaf_values or fit_subsample or interval_coverage or conformal_interval
 # %% text line_search if leaf_values
 # %% exercise leaf_values
+# %% text two_searches if figure_line_search
 # %% code figure_line_search
 @experiment("absolute_loss", "quantile_loss", "pseudo_residuals", "leaf_values")
 def figure_line_search() -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import venv
@@ -20,15 +21,18 @@ from tests.build.running import printed, run, shown, without_hidden_tests
 FULLEST = "graduate"  # has every exercise of the lesson
 
 
-def audit():
+def audit(only=()):
+    """`only` names the courses to try, and the exercises to drop."""
     misses, clean = [], set()
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder)
         copy_project(project)
         for name in course_names():
-            misses += try_course(project, name, clean)
+            if name in only or not only:
+                misses += try_course(project, name, clean)
         for exercise in load_course(FULLEST).exercises:
-            misses += try_without(project, exercise, clean)
+            if exercise in only or not only:
+                misses += try_without(project, exercise, clean)
     print(f"{'Notebooks that do not run clean':<44}{len(misses):>4}", *misses, sep="\n    ")
     return bool(misses)
 
@@ -107,12 +111,19 @@ def faults(project, name, notebook, title, solved):
             return [f"{title}: {error.ename}: {error.evalue}"]
     signs = "[⏸⚠✗]" if solved else "[⚠✗✓]"
     found = [
-        f"{title}: {cell}"
+        f"{title}: {cell}: {printed(output, 'stderr')[:300]}"
         for cell, output in outputs.items()
         if printed(output, "stderr")
-        or re.search(signs, str(shown(output, "text/markdown") + shown(output, "text/html")))
+        or (
+            cell != "summary"
+            and re.search(signs, str(shown(output, "text/markdown") + shown(output, "text/html")))
+        )
     ]
     summary = shown(outputs["summary"], "text/plain")[0]
     earned, most = re.findall(r"([\d.,]+)/([\d.,]+)", summary)[-1]
     print(f"{title}: {earned}/{most}", flush=True)
     return found + [f"{title}: {earned}/{most}"] * (earned != (most if solved else "0"))
+
+
+if __name__ == "__main__":
+    sys.exit(audit(sys.argv[1:]))

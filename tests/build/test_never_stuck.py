@@ -50,7 +50,7 @@ def test_after_a_restart_each_kind_of_cell_says_to_run_part_0(kernel):
 def test_the_set_up_is_all_that_any_cell_needs(student):
     for cell in ("figure_coverage", "figure_depths", "figure_stages", "table_visits"):
         assert student.run(student.blank[cell]).startswith("⏸ First run the cell of `"), cell
-    assert "its cell has not been run" in student.run(student.blank["check_predict"])
+    assert "not found, or not run yet" in student.run(student.blank["check_predict"])
     assert student.run(student.blank["figure_data"]) == "<figure>"
 
 
@@ -144,6 +144,15 @@ def test_answers_from_a_file_keep_their_lines_and_their_imports(student):
     shown = student.run("%run mine.py", 'check("split_gain")')
     assert "line 3 (leaf_weight)" in shown and "This answer calls leaf_weight" in shown
     assert "ImportError: psutil" in student.run('check("squared_loss")')
+
+
+def test_a_right_answer_that_needs_another_file_says_to_hand_it_in(student):
+    (student.folder / "my_helpers.py").write_text("def ratio(a, b): return a / b\n")
+    answer = "def leaf_weight(G, H, reg_lambda=1.0): return -ratio(G, H + reg_lambda)"
+    student.run("from my_helpers import ratio", answer)
+    for cell in ('check("leaf_weight")', "check.summary()"):
+        shown = student.run(cell)
+        assert "2/2" in shown and "uses my_helpers.py: hand in that code too" in shown
 
 
 def test_a_fault_of_ours_is_one_line(student):

@@ -55,6 +55,16 @@ def test_each_course_is_out_of_100_and_has_no_loose_end(name):
     assert not undefined_names(source_notebook("fr", load_course(name)))
 
 
+def test_an_experiment_watches_every_answer_that_it_calls():
+    """Or it would draw with a wrong answer, and say nothing."""
+    exercises = load_course("graduate").exercises
+    functions = [name for name, exercise in exercises.items() if not exercise.method_of]
+    for cell, code in {**sources("en", "short"), **sources("en", "graduate")}.items():
+        if cell not in exercises and "\n@experiment" in code:
+            called = {name for name in functions if re.search(rf"\b{name}[(,]", code)}
+            assert {name for name in called if f'"{name}"' not in code} == set(), cell
+
+
 def test_short_course_is_about_half_the_reading():
     def length(course):
         return sum(len(text.split()) for id, text in sources("en", course).items() if id != "setup")
