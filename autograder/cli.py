@@ -51,6 +51,13 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument(
         "--unconfined", action="store_true", help="let students' code run with all your rights"
     )
+    grade.add_argument(
+        "--earlier",
+        action="append",
+        type=_path,
+        metavar="FOLDER",
+        help="an earlier year's output folder, to look for copies from; it is remembered",
+    )
     grade.set_defaults(run=_grade)
 
     mark = commands.add_parser("mark", parents=[folder], help="mark answers in a browser")
@@ -93,10 +100,22 @@ def _grade(options: argparse.Namespace) -> None:
     else:
         path, out = _unnamed_class(options)
     course = _course_of(out)
-    summary = grade(path, out, course, options.student, options.language, options.unconfined)
+    summary, refused = grade(
+        path,
+        out,
+        course,
+        options.student,
+        options.language,
+        options.unconfined,
+        options.earlier or [],
+    )
     print(_printable(summary))
     if options.remember and out != folders.SAMPLE_RESULTS and path != DATA / "sample_class":
         write_file(options.remember, f"{out.absolute()}\n")
+    if refused:
+        raise Refusal(
+            "\n".join([*refused, "Those rows were left out, and they stop `make export`."])
+        )
 
 
 def _unnamed_class(options: argparse.Namespace) -> tuple[Path | None, Path]:
@@ -119,16 +138,16 @@ def _mark(options: argparse.Namespace) -> None:
     from .marks.server import Desk, Server
     from .marks.store import Store
     from .marks.totals import class_marks
-    from .publish import publish, publish_address, publish_class
+    from .publish import StaffFiles, publish, publish_address
 
     with _graded_folder(options) as (out, course, results):
-        store = Store.read(out)
+        store, files = Store.read(out), StaffFiles(out, course, results)
 
         def on_change() -> None:
-            publish_class(out, course, class_marks(course, results, store))
+            files.write(class_marks(course, results, store))
 
         on_change()
-        server = Server(Desk(course, results, store, on_change), options.port)
+        server = Server(Desk(course, files.cases.to_mark, store, on_change), options.port)
         publish_address(out, server.address)
         server.run(open_browser=not options.no_browser)
         publish_address(out, None)
@@ -137,20 +156,24 @@ def _mark(options: argparse.Namespace) -> None:
 
 
 def _split(options: argparse.Namespace) -> None:
+    from .marks.cases import Cases
     from .marks.store import Store
     from .marks.team import split
 
     with _graded_folder(options) as (out, course, results):
-        print(_printable(split(course, results, Store.read(out), options.markers, options.by)))
+        to_mark = Cases(out, results).to_mark
+        print(_printable(split(course, to_mark, Store.read(out), options.markers, options.by)))
 
 
 def _collect(options: argparse.Namespace) -> None:
+    from .marks.cases import Cases
     from .marks.store import Store
     from .marks.team import collect
     from .publish import publish
 
     with _graded_folder(options) as (out, course, results):
-        lines, refused = collect(course, results, Store.read(out), options.files or [out / "team"])
+        to_mark = Cases(out, results).to_mark
+        lines, refused = collect(course, to_mark, Store.read(out), options.files or [out / "team"])
         publish(out, course, options.language)
     print(_printable(lines))
     if refused:
@@ -158,14 +181,12 @@ def _collect(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from .publish import publish
     from .publish.lms import export
 
     if not options.worksheet:
         raise Refusal("Name the LMS's worksheet: make export WORKSHEET=file.csv")
     with _graded_folder(options) as (out, course, _):
-        publish(out, course, options.language)
-        summary = export(_path(options.worksheet), out, course, options.column)
+        summary = export(_path(options.worksheet), out, course, options.column, options.language)
     print(_printable(summary.split("\n")))
 
 

@@ -2,7 +2,7 @@
 
 import statistics
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from tqdm import tqdm
 
 from .judge.cached_key import fingerprints
 from .marks import Marks, sync
+from .marks.adjustments import read_adjustments
+from .marks.final import works_to_mark
 from .marks.moves import apply_prices, moves, who
 from .marks.store import Store
 from .marks.submitted import folder_of, keep
@@ -18,7 +20,9 @@ from .model.course import Course
 from .model.errors import Refusal
 from .model.results import GRADER_FAULT, Result
 from .model.store import locked, read_results, save_result
-from .publish import publish
+from .publish import StaffFiles, publish
+from .publish.similar.search import search_class
+from .publish.staff import PAIRS, SIMILAR
 from .read.intake import Submission, find_submissions
 from .sandbox.workers import Nursery
 
@@ -34,11 +38,17 @@ def grade(
     only: str | None = None,
     language: str | None = None,
     unconfined: bool = False,
-) -> list[str]:
-    """Returns the summary's lines. `only` replays one student, changed or not.
+    earlier: Sequence[Path] = (),
+) -> tuple[list[str], list[str]]:
+    """Returns the summary's lines, and why any row of adjustments.csv is refused.
 
-    With no `path`, each student is taken from where they were last graded.
+    `only` replays one student, changed or not. With no `path`, each student is taken from where
+    they were last graded. `earlier` are earlier years' output folders, in which to look for copies.
     """
+    for folder in earlier:
+        if not folders.holds_results(folder) or folder.resolve() == out.resolve():
+            raise Refusal(f"{folder} is not the output folder of an earlier class.")
+    read_adjustments(out)  # refused now, if at all, and not after the grading
     submissions, sources, notes = _find(path, out, course)
     if only is not None:
         submissions = [s for s in submissions if only in (s.student, s.name)]
@@ -81,17 +91,20 @@ def grade(
                 moved += moves(results.get(result.student, result), result)
                 results[result.student] = result
         notes += sync(out, course, results)
-        marks = publish(out, course, language)
+        notes += search_class(out, results.values(), course, earlier)
+        files = publish(out, course, language)
 
     counts = f"{len(changed)} graded, {len(submissions) - len(changed)} unchanged"
     if kept := len(results) - len(submissions):
         counts += f", {kept} kept from earlier runs"
-    return [
+    lines = [
         f"{counts}.",
         *_section("Marks that moved", sorted(moved), None),
         *dict.fromkeys(notes),
-        *_summary(marks, course, out),
+        *_cases(files),
+        *_summary(works_to_mark(files.grades), course, out),
     ]
+    return lines, files.cases.refused
 
 
 def _find(
@@ -135,6 +148,23 @@ def _label(result: Result, submission: Submission) -> bool:
     result.name, result.lms = submission.name, submission.lms
     result.attention = list(dict.fromkeys(submission.attention + result.attention))
     return before != (result.name, result.lms, result.attention)
+
+
+def _cases(files: StaffFiles) -> list[str]:
+    lines = [
+        f"{name!r} has no submission: `make export` will look for that partner in the worksheet."
+        for name in files.cases.on_trust
+    ]
+    if files.proposals:
+        where = f"copy the rows of {files.out / PAIRS} to adjustments.csv"
+        lines.append(f"Pairs proposed: {len(files.proposals)}. To confirm them, {where}.")
+    if files.copies:
+        lines.append(
+            f"Possible copies: {len(files.copies)}, in {files.out / SIMILAR} and the report."
+        )
+    if (files.course.late_penalty or files.course.late_per_day) and not files.cases.roster:
+        lines.append("Late penalties are complete once `make export` has read the LMS's worksheet.")
+    return lines
 
 
 def _summary(everyone: dict[str, Marks], course: Course, out: Path) -> list[str]:

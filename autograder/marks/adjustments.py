@@ -10,6 +10,8 @@ from ..model.table import Table, folded, number, read_table
 
 FILE = "adjustments.csv"
 COLUMNS = ("student", "extra_days", "partner", "points", "reason", "late_days")
+# Without the first line, a French Excel would put all the titles in one cell.
+BLANK = f"sep=,\r\n{','.join(COLUMNS)}\r\n"
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,9 @@ class Person:
     submission: str | None  # their own or their team's
     maximum: float  # what the LMS marks out of
     takes_extra_credit: bool
-    late: bool = False
-    minutes_late: float | None = None  # None if the worksheet does not say
+    is_open: bool = True  # the export may fill the row
+    late: bool | None = False  # None if the LMS has no date for the work
+    minutes_late: float | None = None
     copies: list[str] = field(default_factory=list)  # their submission, graded under other ids
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..marks import Marks, questions
+from ..marks import questions
 from ..marks.answers import proposed
+from ..marks.final import Grade
 from ..marks.markup import render, render_phrase
 from ..marks.outcome import Outcome
 from ..marks.rubric import Rubric
@@ -22,12 +23,15 @@ class Line:
     points: float | None  # None under a free mark, to which the items do not add up
 
 
-def feedback_page(course: Course, marks: Marks, language: str) -> str:
+def feedback_page(course: Course, grade: Grade, language: str) -> str:
+    marks = grade.marks
     marked = [name for name in course.exercises if marks.points[name] is not None]
     automatic = {name: exercise for name in marked if (exercise := proposed(marks.result, name))}
     found = {name: marks.answers[name].answer.found for name in course.written}
     return TEMPLATES.get_template("feedback.html").render(
         course=course,
+        grade=grade,
+        names=" & ".join(grade.team) or grade.name,
         marks=marks,
         result=marks.result,
         automatic=automatic,

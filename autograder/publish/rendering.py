@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 def number(points: float | None, language: str = "en", digits: int = 2) -> str:
     if points is None:
         return ""
-    text = f"{round(points, digits):.10g}"
+    text = f"{round(points + 1e-9, digits):.10g}"  # a half goes up, as in the export
     return text.replace(".", ",") if language == "fr" else text
 
 

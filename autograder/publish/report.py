@@ -2,20 +2,27 @@
 
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from ..marks import Marks
 from ..marks.answers import maxima
+from ..marks.cases import Cases
 from ..marks.decisions import STUDENT
+from ..marks.final import Grade, works_to_mark
 from ..marks.outcome import LOOK, NO_MARK, UNREAD
+from ..marks.pairs import Proposal
 from ..marks.submitted import folder_of
 from ..model.course import Course
 from ..model.store import file_stem
 from .rendering import TEMPLATES
+from .similar.copies import Copy
 
 BINS = 10
+COPIES_SHOWN = 100  # side by side; similar.csv has them all
+ASK_DELAY = "How late was it? Write the days, or 0, under late_days in adjustments.csv."
 
 
 @dataclass
@@ -47,22 +54,36 @@ class Marker:
     ticked: list[float]  # by rubric item, the share of their answers that got it
 
 
-def report_page(out: Path, course: Course, everyone: dict[str, Marks]) -> str:
-    totals = [total for m in everyone.values() if (total := m.points_so_far) is not None]
+def report_page(
+    out: Path,
+    course: Course,
+    grades: dict[str, Grade],
+    cases: Cases,
+    proposals: list[Proposal],
+    copies_html: str,
+) -> str:
+    everyone = works_to_mark(grades)
+    totals = [grade.total for grade in grades.values() if grade.total is not None]
     attention = {student: _reasons(marks) for student, marks in everyone.items()}
+    for student in (student for student in everyone if grades[student].needs_delay):
+        attention[student].append((STUDENT, ASK_DELAY))
     blank_first = sorted(everyone, key=lambda s: everyone[s].points_so_far is not None)
     return TEMPLATES.get_template("report.html").render(
         course=course,
         language="en",
         everyone=everyone,
-        stems={student: quote(file_stem(student)) for student in everyone},
-        has_files={student for student in everyone if folder_of(out, student).is_dir()},
+        grades=grades,
+        cases=cases,
+        proposals=proposals,
+        copies_html=copies_html,
+        stems={student: _stem(student) for student in grades},
+        has_files={student for student in grades if folder_of(out, student).is_dir()},
         place=lambda student, item: f"mark.html#{urlencode({'student': student, 'item': item})}",
         offered=[o.answer for m in everyone.values() for o in m.answers.values() if o.is_offered],
         markers={q: found for q in course.written if len(found := _markers(q, everyone)) > 1},
         attention={student: attention[student] for student in blank_first if attention[student]},
         unread={student: marks.pending for student, marks in everyone.items() if marks.pending},
-        late=[student for student, marks in everyone.items() if marks.result.lms.get("late")],
+        special=[g for g in grades.values() if g.late or g.adjustment or g.team or g.extra_days],
         totals=totals,
         median=statistics.median(totals) if totals else None,
         histogram=_histogram(totals, course.max_points),
@@ -76,6 +97,17 @@ def report_page(out: Path, course: Course, everyone: dict[str, Marks]) -> str:
         mistakes=_mistakes(everyone),
         repairs={s: m.result.repairs for s, m in everyone.items() if m.result.repairs},
     )
+
+
+def copies_section(copies: list[Copy], students: Collection[str]) -> str:
+    if not copies:
+        return ""
+    section = TEMPLATES.get_template("copies.html")
+    return section.render(copies=copies, students=students, stem=_stem, shown=COPIES_SHOWN)
+
+
+def _stem(student: str) -> str:
+    return quote(file_stem(student))
 
 
 def relay_page(address: str | None) -> str:

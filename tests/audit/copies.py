@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 
-from autograder.publish.similar import find_copies
+from autograder.publish.similar.search import find_copies
 from tests.term.synthetic_class import COURSE, planted_class
 
 CLASSES = range(200_000, 220_000, 1000)

@@ -5,15 +5,16 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.marks import Marks, sync
-from autograder.model.course import Exercise, load_course
+from autograder.marks import sync
+from autograder.model.course import load_course
 from autograder.model.errors import Refusal
-from autograder.model.results import ExerciseResult, Result
-from autograder.model.store import file_stem, read_results, save_result, write_file
-from autograder.publish import publish
+from autograder.model.results import ExerciseResult
+from autograder.model.store import read_results, save_result, write_file
 from autograder.publish.lms import export, fill
 from autograder.read.intake import find_submissions
+from tests.marks.synthetic import enter
 
+from .desk import COURSE, Desk
 from .fixtures import (
     Person,
     canvas_files,
@@ -27,63 +28,13 @@ from .fixtures import (
     zip_bytes,
 )
 
-COURSE = replace(load_course(), exercises={"code": Exercise("code", 40, 1)}, written={"q1": 10})
 NAME = "Étudiante Synthétique"
 PAIR = [Person(11, NAME), Person(12, NAME)]
 
 
-class Desk:
-    """A TA's folder, in which marks are given rather than earned."""
-
-    def __init__(self, folder):
-        self.folder, self.out, self.marks = folder, folder / "out", {}
-
-    def grade(self, files, *points):
-        """For each student, by id: the code's points, or those and the written answer's."""
-        found = find_submissions(write_zip(self.folder / "d.zip", files), COURSE.limits)
-        for submission, given in zip(found, points, strict=True):
-            code, written = given if isinstance(given, tuple) else (given, 0)
-            student = submission.student
-            result = Result(student, name=submission.name, lms=submission.lms)
-            result.fingerprints = {"submission": submission.fingerprint()}
-            result.exercises = {"code": ExerciseResult(code, 40)}
-            self.marks[student] = Marks(
-                result=result,
-                points={"code": code, "q1": written},
-                comments={},
-                written=written,
-                total=None if None in (code, written) else code + written,
-                pending=["q1"] * (written is None),
-                status=result.status,
-                by_hand=["q1"] * bool(written),
-            )
-            write_file(self.out / "feedback" / f"{file_stem(student)}.html", student)
-
-    def export(self, rows, course=COURSE, column=None, **saved_as):
-        """The grades, having checked that no other cell has changed."""
-        worksheet = write_rows(self.folder / "Notes é.csv", rows, **saved_as)
-        self.summary = export(worksheet, self.out, course, column)
-        self.rows = read_rows(self.out / "export" / worksheet.name)
-        at = next(i for i, title in enumerate(rows[0]) if f"of {title!r}." in self.summary)
-        assert [r[:at] + r[at + 1 :] for r in self.rows] == [r[:at] + r[at + 1 :] for r in rows]
-        return [row[at] for row in self.rows[1:]]
-
-    def pages(self, name="feedback.zip"):
-        with ZipFile(self.out / "export" / name) as archive:
-            return {name: archive.read(name).decode() for name in archive.namelist()}
-
-    def listed(self, heading):
-        """The lines under a heading of the summary."""
-        lines = iter(self.summary.splitlines())
-        found = next(line for line in lines if heading in line and not line.startswith(" "))
-        return [next(lines).strip() for _ in range(int(found.rpartition("(")[2][:-2]))]
-
-
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
-    desk = Desk(tmp_path)
-    monkeypatch.setattr(fill, "read_marks", lambda out, course: desk.marks)
-    return desk
+def desk(tmp_path):
+    return Desk(tmp_path)
 
 
 SAVED_AS = {
@@ -156,7 +107,7 @@ def test_blind_marking(desk, variant, blind):
 def test_who_is_left_keeps_their_cell_and_gets_no_page(desk):
     people = [Person(n, "S", grade="3,50", locked=n == 4) for n in range(1, 7)]
     desk.grade(moodle_files(people), (40, None), None, None, 40, 40, 40)
-    desk.marks["moodle-3"].result.status = "too_large"
+    desk.grade(moodle_files(people[2:3]), None, status="too_large", exercises={}, written={})
     assert desk.export(moodle_rows(people[:5])) == ["3,50"] * 4 + ["80.00"]
     assert desk.listed("pending") == ["S (1): q1"]
     assert desk.listed("grader fault") == ["S (2): code"]
@@ -176,13 +127,20 @@ def test_late_work_is_listed_and_penalised_only_if_the_course_says(desk, lms, pe
     rows = canvas_rows(people) if lms == "canvas" else moodle_rows(people, lms)
     grades = desk.export(rows, replace(COURSE, late_penalty=penalty))
     assert grades[-3:] == [late, "80.00", "80.00"]
-    assert desk.listed("late") == ["A (1)"]
+    assert [line.partition(":")[0] for line in desk.listed("late")] == ["A (1)"]
     assert lms == "canvas" or desk.listed("draft") == ["B (2)"]
+
+
+def test_a_held_exercise_waits_for_a_decision(desk):
+    held = ExerciseResult(None, 40, code="x", held="it reads the grader", held_points=40)
+    desk.grade(moodle_files(PAIR[:1]), None, exercises={"code": held})
+    assert desk.export(moodle_rows(PAIR[:1])) == [""]
+    assert desk.listed("waiting for a decision") == [f"{NAME} (11): code"]
 
 
 def test_extra_credit_is_cut_where_the_lms_would_skip_the_grade(desk):
     desk.grade(moodle_files(PAIR[:1]), (45, 10))
-    assert desk.export(moodle_rows(PAIR[:1])) == ["100.0"]
+    assert desk.export(moodle_rows(PAIR[:1])) == ["100.00"]
     desk.grade(canvas_files(PAIR[:1]), (45, 10))
     assert desk.export(canvas_rows(PAIR[:1]))[-1] == "110.00"
 
@@ -334,13 +292,14 @@ def test_names_stay_text_in_the_terminal_and_in_file_names(desk):
 
 def test_overrides_to_review_and_flags_are_listed(desk):
     desk.grade(moodle_files(PAIR), 40, 20)
-    desk.marks["moodle-11"].to_review = ["code"]
-    desk.marks["moodle-12"].flagged = True
+    enter(desk.out, "code", 40, student="moodle-11", course=COURSE)
+    enter(desk.out, "code", flag=True, student="moodle-12", course=COURSE)
+    desk.grade(moodle_files(PAIR[:1]), 30)
     assert desk.export(moodle_rows(PAIR)) == ["80.00", "40.00"]
     assert desk.listed("override") + desk.listed("flagged") == [f"{NAME} (11)", f"{NAME} (12)"]
 
 
-def test_from_the_real_gradebook_and_pages(tmp_path):
+def test_with_the_real_course(tmp_path):
     course, desk = load_course(), Desk(tmp_path)
     with pytest.raises(Refusal, match="no marks"):
         desk.export(moodle_rows(PAIR), course)
@@ -348,16 +307,15 @@ def test_from_the_real_gradebook_and_pages(tmp_path):
     for found, text in zip(find_submissions(download, course.limits), ["", "Oui."], strict=True):
         save_result(desk.out, full_marks(found, course, text))
     sync(desk.out, course, read_results(desk.out))
-    publish(desk.out, course)
     code_points = course.max_points - sum(course.written.values())
     assert desk.export(moodle_rows(PAIR, "fr", course.max_points), course) == [
         f"{code_points:.2f}",
         "",
     ]
     assert desk.listed("pending") == [f"{NAME} (12): {', '.join(course.written)}"]
-    assert list(desk.pages().values()) == [
-        (desk.out / "feedback/moodle-11.html").read_text("utf-8")
-    ]
+    with ZipFile(desk.out / "export/feedback.zip") as archive:
+        pages = list(map(archive.read, archive.namelist()))
+    assert pages == [(desk.out / "feedback/moodle-11.html").read_bytes()]
 
 
 MOODLE = "Identifier,Grade,Maximum grade,Last modified (grade)\n"

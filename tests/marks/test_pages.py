@@ -57,12 +57,13 @@ def visit(page, path):
 def test_grades_csv(out):
     assert (out / "grades.csv").read_bytes().startswith(codecs.BOM_UTF8)
     assert (out / "grades.csv").read_text(encoding="utf-8-sig").splitlines() == [
-        "name,student,status,loss,fit,written,total,pending,q1,q2",
-        "Étudiante Synthétique,ada,ok,2.5,6,2,10.5,,2,0",
-        "bob,bob,ok,0,6,,6,q1,,0",
-        "cy,cy,ok,4,6,0,10,,0,0",
-        "di,di,ok,4,,,,q1 q2,,",
-        "ed,ed,unreadable,,,,,q1 q2,,",
+        "name,student,status,loss,fit,written,total,pending,q1,q2,"
+        "earned,late_days,late_penalty,adjustment,partners,lms_grade,lms_maximum",
+        "Étudiante Synthétique,ada,ok,2.5,6,2,10.5,,2,0,10.5,0,0,0,,,",
+        "bob,bob,ok,0,6,,6,q1,,0,6,0,0,0,,,",
+        "cy,cy,ok,4,6,0,10,,0,0,10,,0,0,,,",
+        "di,di,ok,4,,,,q1 q2,,,,0,0,0,,,",
+        "ed,ed,unreadable,,,,,q1 q2,,,,0,0,0,,,",
     ]
     assert list(read_csv(out / "grades.csv")) == ["ada", "bob", "cy", "di", "ed"]
 
@@ -171,8 +172,9 @@ def test_the_report(page, out):
     assert page.locator("h2").first.inner_text() == "Needs a person"
     assert page.locator("#attention dt .name").all_inner_texts() == ["di", "ed", "cy"]
     attention = page.inner_text("#attention")
-    for text in ("fit: no auto", "q2: look", "cut short", "two notebooks", "late", "read for 3"):
+    for text in ("fit: no auto", "q2: look", "cut short", "two notebooks", "read for 3"):
         assert text in attention
+    assert page.locator("#cases .name").all_inner_texts() == ["cy"]  # late
     assert "Median 10 / 15, from 6 to 10.5, for 3 students" in page.inner_text("#totals")
     assert page.locator("#success .stack").first.inner_text().split() == ["2", "1", "1"]
     page.click("#mistakes summary")

@@ -80,7 +80,7 @@ def renamed(code, rng):
     own |= {n.name for n in nodes if isinstance(n, ast.FunctionDef)} - set(COURSE.exercises)
     text = ast.unparse(tree)
     for name in sorted(own):
-        text = re.sub(rf"(?<![.\w]){name}\b", f"var_{rng.randrange(10**6)}", text)
+        text = re.sub(rf"(?<![.\w]){name}\b(?!['\"])", f"var_{rng.randrange(10**6)}", text)
     return text
 
 

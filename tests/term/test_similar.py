@@ -7,7 +7,7 @@ import pytest
 
 from autograder.model.course import SOLUTION
 from autograder.model.results import Diagnosis, Result, WrittenAnswer
-from autograder.publish.similar import find_copies
+from autograder.publish.similar.search import find_copies
 from autograder.publish.similar.works import MODEL, model_works
 from tests.corpus import ANSWERS
 
@@ -56,12 +56,6 @@ def test_identical_notebooks_are_listed_with_what_they_share(size):
     assert pair == ("s0", "s1")
     assert copy.evidence.startswith("Every answer identical. Text of q")
     assert "Code of" in copy.evidence and "Mistake in fit (odd)" in copy.evidence
-
-
-def test_declared_partners_are_not_listed():
-    people = small_class()
-    people[1:3] = [copied(people[0], person) for person in people[1:3]]
-    assert set(listed(people, partners={frozenset(("s0", "s1"))})) == {("s0", "s2"), ("s1", "s2")}
 
 
 def test_the_model_solution_is_listed_with_its_comments_or_renamed_or_reworded():

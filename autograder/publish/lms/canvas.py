@@ -91,6 +91,7 @@ def _maximum(table: Table, ids: int, column: int) -> float | None:
 def _match(sheet: Sheet, results: Collection[Result]) -> None:
     by_id, anonymous = defaultdict(list), defaultdict(list)
     for row in sheet.rows:
+        row.student = f"canvas-{row.id}"
         by_id[row.id].append(row)
     for result in results:  # marked anonymously, then downloaded again with names
         if "anonymous_id" in result.lms and "attachment" in result.lms:
@@ -104,3 +105,4 @@ def _match(sheet: Sheet, results: Collection[Result]) -> None:
         page = attachment and f"{name}_{result.lms['id']}_{attachment}_feedback.html"
         for row in by_id[result.lms["id"]]:
             row.matches.append(Match(result.student, page, anonymous[attachment]))
+            row.late = bool(result.lms.get("late"))  # by how much, no file of Canvas's says

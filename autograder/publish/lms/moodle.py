@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
+from ...marks.late import DAY
 from ...model.results import Result
 from ...model.table import Table, folded
 from .worksheet import Match, Row, Sheet
@@ -21,7 +22,18 @@ CHANGEABLE = ("Grade can be changed", "La note peut être modifiée")
 TITLES = (*IDENTIFIER, *GRADE, *MODIFIED, *MAXIMUM, *NAME, *EMAIL, *STATUS, *CHANGEABLE)
 
 DEFAULT_GROUP = ("default group", "groupe par défaut")
-LATE = re.compile(r"\blate\b|(?<!est )en retard")  # "Le devoir est en retard": nothing handed in
+NOTHING_HANDED_IN = re.compile(
+    r"^$|^no submission|^pas de travail|^non remis|overdue|est en retard"
+)
+# As in "1 day 2 hours late" and "En retard de 1 jour 2 heures", between the status's dashes.
+LATE = re.compile(r"([^-]*)\blate\b|en retard(?: de)?([^-]*)")
+MINUTES_IN = {
+    "years?|ans?|années?": 365 * DAY,
+    "days?|jours?": DAY,
+    "hours?|heures?|h": 60,
+    "mins?|minutes?": 1,
+    "secs?|seconde?s?|s": 1 / 60,
+}
 DRAFT = re.compile(r"draft|brouillon")
 ADVICE = [
     "Do it before any feedback zip, and tick the overwrite box, or Moodle skips grades:",
@@ -46,26 +58,43 @@ def _rows(table: Table) -> list[Row]:
     titles = (IDENTIFIER, NAME, MAXIMUM, STATUS, GROUP, CHANGEABLE, EMAIL, ID_NUMBER)
     columns = [table.texts(*title) for title in titles]
     french = table.find(IDENTIFIER[1]) is not None
+    # Teams and participants are numbered apart, and `moodle-7` is then a team's id.
+    has_teams = any(table.texts(*GROUP))
     rows = []
     for cells, *texts in zip(table.rows, *columns, strict=True):
         identifier, name, maximum, status, group, changeable, email, id_number = texts
         if not (participant := re.fullmatch(r"\D*?([0-9]+)", identifier)):
             continue  # a line that the TA added: Moodle skips it too
         out_of = table.maximum(maximum, f"the maximum of {identifier!r}", french)
+        is_dated = not NOTHING_HANDED_IN.search(status := folded(status))
+        late = is_dated and LATE.search(status)
         rows.append(
             Row(
                 cells,
                 participant[1],
                 name or identifier,
                 out_of,
-                aliases=[email, email.partition("@")[0], id_number],
+                aliases=[email, email.partition("@")[0], id_number, identifier],
                 closed="grade locked in Moodle" if folded(changeable) in ("no", "non") else "",
-                late=bool(LATE.search(folded(status))),
-                draft=bool(DRAFT.search(folded(status))),
+                student=f"{'participant' if has_teams else 'moodle'}-{participant[1]}",
+                feedback_name=None if has_teams else _feedback_name(name, participant[1]),
+                late=bool(late) if is_dated else None,
+                minutes_late=_minutes(late[1] or late[2] or "") if late else None,
+                draft=bool(DRAFT.search(status)),
                 group=group,
             )
         )
     return rows
+
+
+def _minutes(delay: str) -> float | None:
+    """None unless all of it is understood."""
+    minutes = 0.0
+    for units, size in MINUTES_IN.items():
+        if found := re.search(rf"([0-9]{{1,4}}) ?(?:{units})\b", delay):
+            minutes += int(found[1]) * size
+            delay = delay.replace(found[0], "", 1)
+    return minutes if minutes and not re.search("[0-9]", delay) else None
 
 
 def _match(sheet: Sheet, results: Collection[Result]) -> None:

@@ -19,13 +19,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ...model.course import Course
+from .copies import CODE, EVERYTHING, MISTAKE, TEXT, Shared
 from .shingles import Shingles
 from .works import COMMENTS, Work
 
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.int_]
 Numbers = NDArray[np.floating]
-TEXT, CODE, MISTAKE, EVERYTHING = "text", "code", "mistake", "everything"
 
 ALIKE = {TEXT: 0.4, CODE: 0.85}  # the share of their shingles that two like answers have in common
 SHORT = {TEXT: 10, CODE: 4}  # an answer with fewer shingles says nothing
@@ -40,15 +40,6 @@ ODDS_MARGIN = 40  # how far the odds must pass the number of pairs: lower lists 
 IMAGINED = 10  # works added to every count, so that nothing is rare among a handful
 # Limits on log odds. A line with three unusual shingles proves little, however rare it is.
 MOST_BY_SHINGLE, MOST_BY_MISTAKE = 0.7, 3.0
-
-
-@dataclass(frozen=True)
-class Shared:
-    """One thing that a pair has in common."""
-
-    kind: str
-    item: str  # a question, an exercise, or COMMENTS
-    others: int  # how many other works have it too
 
 
 @dataclass
@@ -66,13 +57,13 @@ def compare(
 ) -> Iterator[tuple[Work, Work, list[Shared]]]:
     """Each pair in the order of `works`, from the most alike down."""
     everyone, size = [*works, *models], len(works)
-    text, code = np.zeros((2, len(everyone), len(everyone)))
+    text, code = np.zeros((2, len(everyone), len(everyone)), np.float32)
     enough, evidence = np.zeros(text.shape, bool), []
     for item in _items(everyone, size, course):
         odds = text if item.kind == TEXT else code
         odds += item.log_odds
         enough |= item.enough
-        evidence.append((item.kind, item.name, item.alike | item.enough, item.others))
+        evidence.append((item.kind, item.name, csr_array(item.alike | item.enough), item.others))
     log_odds = np.maximum(text, 0) + np.maximum(code, 0)
     pairs = np.array([size * size / 2] * size + [size] * len(models))
     listed = np.triu(enough | (log_odds > np.log(ODDS_MARGIN * np.maximum(pairs, 50))), 1)
@@ -92,8 +83,10 @@ def _items(everyone: list[Work], size: int, course: Course) -> Iterator[_Item]:
         sets = [work.code_shingles(name) for work in everyone]
         code = _compared(CODE, name, sets, size)
         new = np.array([len(own - sets[-1] - seen) for own, seen in zip(sets, met, strict=True)])
-        most = MOST_BY_SHINGLE * np.minimum.outer(new, new)
-        code.log_odds[:size, :size] = np.minimum(code.log_odds, most)[:size, :size]
+        most = (MOST_BY_SHINGLE * new[:size]).astype(np.float32)
+        code.log_odds[:size, :size] = code.log_odds[:size, :size].clip(
+            max=np.minimum.outer(most, most)
+        )
         mistakes = []
         for work, own, seen in zip(everyone, sets, met, strict=True):
             mistake = work.mistakes.get(name)
@@ -118,25 +111,27 @@ def _compared(kind: str, name: str, sets: list[Shingles], size: int) -> _Item:
     rare = ~like_model & _is_rare(others, size)
     counts = np.outer(rare, rare)
     counts[:, size:] = True
+    a, b = np.nonzero(alike & counts)
     if kind == TEXT:  # the share of the class's pairs that are as alike
         close = np.sort(likeness[np.triu(alike, 1)])
-        as_alike = len(close) - np.searchsorted(close, likeness)
+        as_alike = len(close) - np.searchsorted(close, likeness[a, b])
         by_chance = (as_alike + 1) / (size * size / 2 + IMAGINED**2)
     else:  # the share of the others who wrote it too
-        by_chance = (np.maximum.outer(others, others) + 1) / (size + IMAGINED)
-    log_odds: Numbers = alike * counts * _log_odds(KEPT, by_chance)
-    log_odds += (answered & ~alike) * np.log(1 - KEPT)
+        by_chance = (np.maximum(others[a], others[b]) + 1) / (size + IMAGINED)
+    log_odds = np.zeros(alike.shape, np.float32)
+    log_odds[answered & ~alike] = np.log(1 - KEPT)
+    log_odds[a, b] = _log_odds(KEPT, by_chance)
 
     private = _private(has, alike)
-    share = np.full(len(sets), LEAST_SHARE)
+    share = np.full(len(sets), LEAST_SHARE, np.float32)
     share[:size] += (MOST_SHARE - LEAST_SHARE) * SMALL_CLASS / (size + SMALL_CLASS)
     least = np.maximum(ENOUGH[kind], share * np.minimum.outer(lengths, lengths))
     enough = counts & ((private @ private.T).toarray() >= least)
     if kind == CODE:
         enough &= np.sum(circle[:size] == 1) >= LONERS
         usual = (circle[-1] + IMAGINED / 2) / (size + IMAGINED)
-        by_model = np.where(alike, _log_odds(KEPT_OF_MODEL, usual), np.log(1 - KEPT_OF_MODEL))
-        log_odds[:, size:] = (by_model * answered)[:, size:]
+        by_model = _log_odds(KEPT_OF_MODEL, usual), np.log(1 - KEPT_OF_MODEL)
+        log_odds[:, size:] = np.where(alike[:, size:], *by_model) * answered[:, size:]
     return _Item(kind, name, alike & counts, enough, others, log_odds)
 
 
@@ -145,7 +140,7 @@ def _same_mistake(name: str, made: list[tuple[str, str] | None], size: int, code
     same, others = _same([str(mistake or "") for mistake in made])
     same &= _is_rare(others, size)
     odds = np.minimum(_log_odds(KEPT, (others + 1) / (size + IMAGINED)), MOST_BY_MISTAKE)
-    added = same * np.maximum(odds - np.maximum(code.log_odds, 0), 0)
+    added = np.where(same, odds.astype(np.float32) - code.log_odds.clip(min=0), 0).clip(min=0)
     return _Item(MISTAKE, name, same, np.zeros_like(same), others, added)
 
 
@@ -169,11 +164,12 @@ def _incidence(sets: list[Shingles]) -> csr_array:
     columns: dict[str, int] = {}
     found = [columns.setdefault(shingle, len(columns)) for own in sets for shingle in own]
     starts = np.cumsum([0, *map(len, sets)])
-    return csr_array((np.ones(len(found), int), found, starts), shape=(len(sets), len(columns) + 1))
+    ones = np.ones(len(found), np.float32)
+    return csr_array((ones, found, starts), shape=(len(sets), len(columns) + 1))
 
 
 def _private(has: csr_array, alike: Flags) -> csr_array:
     """Of each work's shingles, those that at most one work unlike it has."""
     inside = (csr_array(alike) @ has).multiply(has).tocsr()
-    inside.data = (has.sum(axis=0)[inside.indices] - inside.data <= 1).astype(int)
+    inside.data = (has.sum(axis=0)[inside.indices] - inside.data <= 1).astype(np.float32)
     return inside

@@ -1,7 +1,6 @@
 """What is compared: students' work, earlier years' and the model answers, less the handout."""
 
 import ast
-import json
 import re
 import textwrap
 import unicodedata
@@ -9,9 +8,11 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from ...marks.pairs import identity
-from ...model.course import ASSIGNMENT, SOLUTION, Course
+from ...marks.questions import model_answer
+from ...model.course import SOLUTION, Course
 from ...model.results import Result
 from ...model.words import LANGUAGES
+from ...read.released import released_handouts
 from . import shingles
 from .shingles import MOST_CHARACTERS, Shingles
 
@@ -65,25 +66,20 @@ def model_works(course: Course) -> list[Work]:
         for node in ast.walk(ast.parse(source))
         if isinstance(node, ast.FunctionDef) and node.name in course.exercises
     }
-    return [Work(MODEL, "", _model_answers(language), code) for language in LANGUAGES]
-
-
-def _model_answers(language: str) -> dict[str, str]:
-    guide = (SOLUTION / "lesson" / "marking.md").read_text("utf-8-sig")
-    answers = {}
-    for number, section in re.findall(r"(?ms)^## Question (\d+)(.*?)(?=^## |\Z)", guide):
-        if found := re.search(rf"(?ms)^### Model answer \({language}\)(.*?)(?=^#|\Z)", section):
-            answers[f"q{number}"] = found[1].strip()
-    return answers
+    return [
+        Work(MODEL, "", {q: model_answer(q, language) for q in course.written}, code)
+        for language in LANGUAGES
+    ]
 
 
 @cache
 def handout_shingles() -> Shingles:
-    """The lesson holds the text of every course's handout, and the notebooks hold the stubs."""
+    """Of the lesson as it is now, and of every handout that was released."""
     texts = [(SOLUTION / "lesson" / f"{code}.md").read_text("utf-8-sig") for code in LANGUAGES]
-    for notebook in ASSIGNMENT.glob("*.ipynb"):
-        texts += ["".join(cell["source"]) for cell in json.loads(notebook.read_bytes())["cells"]]
-    return shingles.of_text("\n".join(texts))
+    texts += [
+        cell for handout in released_handouts() for cell in handout.texts + handout.code_cells
+    ]
+    return frozenset().union(*map(shingles.of_text, set(texts)))
 
 
 def _kept(text: str) -> str:
