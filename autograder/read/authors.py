@@ -9,6 +9,7 @@ from .labels import item_number, label
 
 MOST_WORDS = 14  # in a line of names, with student numbers
 
+_AS_PROSE = re.compile(r"[*_#>-]*+ ?[*_]*+[A-ZÀ-Ý]")  # unlike the "name: python3" of a kernel
 _BETWEEN = re.compile(r"[;&+|]| / | (?:et|and|avec|with) |<br ?/?>", re.IGNORECASE)
 _NOBODY = re.compile(
     r"(?:aucune?|personne|non|seule?|solo|pasde.*|jesuisseule?|travail(?:seule?|individuel)"
@@ -25,9 +26,9 @@ def take_names(cells: list[Cell], handout: Handout) -> tuple[list[str], list[Cel
         is_open = NAMES_CELL in cell.ids  # a line without a label may then be a name too
         for number, line in enumerate(lines):
             start, colon, rest = line.partition(":")
-            is_labelled = bool(colon) and gist(start) in handout.name_fields
-            if is_labelled and cell.is_code and NAMES_CELL not in cell.ids:
-                is_labelled = not re.search(r"[=(\[]|^\s", line) or line.startswith("**")
+            is_labelled = (
+                bool(colon and _AS_PROSE.match(line)) and gist(start) in handout.name_fields
+            )
             if not line.strip() or not (is_labelled or is_open):
                 continue
             typed = rest if colon and (is_labelled or len(start.split()) <= 3) else line

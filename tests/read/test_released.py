@@ -209,3 +209,10 @@ def test_names_are_read_and_are_no_stray_answer(tmp_path, release, form, text, n
 def test_names_typed_over_the_whole_cell(tmp_path, release):
     files = FORMS["notebook"](notebook(PROMPTS, names="Ada Roy & Bo Li"))
     assert load(write(tmp_path / "a", files), release(PROMPTS)).authors == ["Ada Roy", "Bo Li"]
+
+
+def test_a_kernels_name_is_nobodys(tmp_path, release):
+    content = notebook(PROMPTS, names="**Name:** *to fill in*")
+    content["metadata"]["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+    course = release(PROMPTS, names="**Name:** *to fill in*")
+    assert load(write(tmp_path / "a", FORMS["jupytext"](content)), course).authors == []
