@@ -77,8 +77,9 @@ def _record_sheet(exercise: Exercise, drawn: list[tuple[str, Any, list[dict[str,
         checked = Property(module, test.__name__, *settings, grading.follows, examples, calls)
         sheet.properties.append(checked)
         telling |= student.replies if grading.telling else {}
-    if not any(checked.ordinary for checked in sheet.properties):
-        raise Refusal(f"No ordinary or telling property in tests/exercises grades {exercise.name}.")
+    if not sheet.properties:
+        raise Refusal(f"No property in tests/exercises grades {exercise.name}.")
+    sheet.properties[0].ordinary |= not any(checked.ordinary for checked in sheet.properties)
 
     sheet.telling = [request.decode() for request in telling]
     sheet.right = [reply["value"] for reply in telling.values()]
