@@ -61,6 +61,7 @@ def grade(
             notes += sync(out, course, results)
         folders.remember_course(out, course.id)
         folders.remember_sources(out, {s.student: sources[s.student] for s in submissions})
+        folders.remember_earlier_years(out, earlier)
         grader = fingerprints(course)
         basis = {s.student: s.fingerprints() | grader for s in submissions}
         changed = {}
@@ -91,7 +92,7 @@ def grade(
                 moved += moves(results.get(result.student, result), result)
                 results[result.student] = result
         notes += sync(out, course, results)
-        notes += search_class(out, results.values(), course, earlier)
+        notes += search_class(out, results.values(), course)
         files = publish(out, course, language)
 
     counts = f"{len(changed)} graded, {len(submissions) - len(changed)} unchanged"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..model.results import OK, Result
+from ..model.table import folded
 from .adjustments import FILE, Adjustment, read_adjustments
 from .roster import Directory, Person, read_roster
 
@@ -38,7 +39,7 @@ class Cases:
         for person in self.roster:
             self._people[person.submission or person.id].append(person)
         self._path = out / FILE
-        for row in read_adjustments(out):
+        for row in dict.fromkeys(read_adjustments(out)):  # a row pasted twice counts once
             self._add(row)
         for team in self.teams:
             if len(team.amounts("points")) > 1:
@@ -94,7 +95,8 @@ class Cases:
         self.on_trust += [n for n, ids in found.items() if not ids and n not in self.on_trust]
         student, *partners = [ids[0] if ids else name for name, ids in found.items()]
         team = self._teams.setdefault(student, Team([student]))
-        team.rows.append((student, row))
+        is_lms_team = len(self.people(student)) > 1  # one id then stands for several people
+        team.rows.append((folded(row.student) if is_lms_team else student, row))
         for partner in partners:
             if (other := self.team(partner)) is not team:
                 team.members += other.members

@@ -1,6 +1,7 @@
 """What an output folder remembers of its class, so that a bare command knows what is meant."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from .course import DEFAULT_COURSE
@@ -36,6 +37,18 @@ def remember_sources(out: Path, graded: dict[str, Path]) -> None:
     known = sources(out) | graded
     text = json.dumps({student: str(path.absolute()) for student, path in known.items()}, indent=1)
     write_file(out / "sources.json", text)
+
+
+def earlier_years(out: Path) -> list[Path]:
+    """The output folders in which the class's copies are sought, from a file of one a line."""
+    path = out / "earlier.txt"
+    lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
+    return [Path(line) for line in lines if line.strip()]
+
+
+def remember_earlier_years(out: Path, named: Iterable[Path]) -> None:
+    if known := dict.fromkeys([*earlier_years(out), *(path.resolve() for path in named)]):
+        write_file(out / "earlier.txt", "".join(f"{path}\n" for path in known))
 
 
 def course_of(out: Path) -> str | None:

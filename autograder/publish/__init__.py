@@ -16,6 +16,7 @@ def publish(out: Path, course: Course, language: str | None = None) -> StaffFile
     everyone = read_marks(out, course)
     files = StaffFiles(out, course, {student: marks.result for student, marks in everyone.items()})
     files.write(everyone)
+    files.write_lists()
     pages = {feedback_path(out, student): grade for student, grade in files.grades.items()}
     for former_partner in set((out / "feedback").glob("*.html")) - pages.keys():
         former_partner.unlink()

@@ -28,7 +28,7 @@ class StaffFiles:
         declared = {frozenset((p.student, p.partner)) for p in proposals if p.declared}
         self.copies = [
             copy
-            for copy in read_copies(out)[0]
+            for copy in read_copies(out)
             if copy.student.id in results
             and frozenset((copy.student.id, copy.other.id)) not in declared
             and not cases.together(copy.student.id, copy.other.id)
@@ -41,12 +41,15 @@ class StaffFiles:
         report = report_page(out, course, self.grades, cases, self.proposals, self._copies_html)
         write_file(out / "grades.csv", grades_csv(course, self.grades))
         write_file(out / "report.html", report)
-        write_file(out / SIMILAR, similar_csv(self.copies))
-        write_file(out / PAIRS, pairs_csv(self.proposals, cases))
-        if not (out / adjustments.FILE).exists():
-            write_file(out / adjustments.FILE, adjustments.BLANK)
         if not (out / "mark.html").exists():
             publish_address(out, None)
+
+    def write_lists(self) -> None:
+        """Those that no mark changes."""
+        write_file(self.out / SIMILAR, similar_csv(self.copies))
+        write_file(self.out / PAIRS, pairs_csv(self.proposals, self.cases))
+        if not (self.out / adjustments.FILE).exists():
+            write_file(self.out / adjustments.FILE, adjustments.BLANK)
 
     def _is_settled(self, proposal: Proposal) -> bool:
         """A name that is nobody's is taken to be a misspelling of the declared partner's."""

@@ -1,12 +1,14 @@
 """Lateness and people's cases, from the LMS's files to each place that shows the grade."""
 
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
 
 from autograder.marks.cases import Cases
 from autograder.model.errors import Refusal
+from autograder.model.folders import remember_earlier_years
 from autograder.model.results import WrittenAnswer
 from autograder.model.store import read_results
 from autograder.publish import publish
@@ -20,7 +22,7 @@ from tests.lms.fixtures import (
     moodle_rows,
     read_rows,
 )
-from tests.marks.synthetic import HOSTILE, enter, read_csv
+from tests.marks.synthetic import HOSTILE, enter, grade, read_csv, result
 
 BY_DAY = replace(COURSE, late_per_day=0.1, late_grace_minutes=15, late_most=0.5)
 ADA, BOB, CY = Person(1, "Ada Un"), Person(2, "Bob Deux"), Person(3, "Cy Trois", {})
@@ -147,7 +149,7 @@ def test_one_work_handed_in_twice_is_proposed_marked_once_and_a_copy_until_decla
     people = [replace(ADA, late=True), BOB]
     text = f"{HOSTILE} " + " ".join(f"mot{number}" for number in range(20))
     desk.grade(moodle_files(people), 40, 40, written={"q1": WrittenAnswer(text)})
-    search_class(desk.out, read_results(desk.out).values(), COURSE, [])
+    search_class(desk.out, read_results(desk.out).values(), COURSE)
     enter(desk.out, "q1", 5, student="moodle-2", course=COURSE)
     assert desk.export(moodle_rows(people), BY_DAY) == ["72.00", "90.00"]
     assert desk.listed("Not taken as pairs") == ["Ada Un and Bob Deux"]
@@ -179,6 +181,19 @@ def test_a_row_that_cannot_be_applied_stops_the_export_by_name(desk, rows, cause
     assert not (desk.out / "export").exists()
 
 
+def test_an_earlier_year_is_remembered_and_named_when_it_is_gone(desk, tmp_path):
+    written = {"q1": WrittenAnswer(" ".join(f"mot{number}" for number in range(20)))}
+    grade(tmp_path / "2026", result("old", COURSE, q1=written["q1"]), course=COURSE)
+    desk.grade(moodle_files([ADA]), 40, written=written)
+    remember_earlier_years(desk.out, [tmp_path / "2026"])
+    remember_earlier_years(desk.out, [])
+    assert search_class(desk.out, read_results(desk.out).values(), COURSE) == []
+    shutil.rmtree(tmp_path / "2026")
+    publish(desk.out, COURSE)
+    assert read_rows(desk.out / "similar.csv")[1][:2] == ["moodle-1", "2026: old"]
+    assert "2026 is no longer there" in search_class(desk.out, [], COURSE)[0]
+
+
 def test_a_worksheet_for_one_section_keeps_the_delays_of_the_others(desk):
     people = [replace(ADA, late=True), BOB]
     desk.grade(moodle_files(people), 40, 40)
@@ -191,5 +206,5 @@ def test_a_row_about_one_member_of_a_moodle_team_is_about_the_team(desk):
     people = [Person(1, "A", group="X", group_id=2), Person(2, "B", group="Y", group_id=1)]
     people.append(Person(3, "C", group="X", group_id=2))
     desk.grade(moodle_files(people, "team"), 10, 20)
-    adjust(desk, "C;;;5")
+    adjust(desk, "C;;;5", "A;;;5", "A;;;5")
     assert desk.export(moodle_rows(people)) == ["50.00", "20.00", "50.00"]

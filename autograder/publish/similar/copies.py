@@ -58,27 +58,22 @@ class Copy:
         return list(rows.values())
 
 
-def save_copies(out: Path, copies: list[Copy], earlier: list[Path]) -> None:
+def save_copies(out: Path, copies: list[Copy]) -> None:
     """With the works themselves, as an earlier year's folder may be gone when they are shown."""
     works = {id(work): work for copy in copies for work in (copy.student, copy.other)}
     places = {key: place for place, key in enumerate(works)}
     pairs = [
         [places[id(c.student)], places[id(c.other)], list(map(asdict, c.shared))] for c in copies
     ]
-    record = {"earlier": list(map(str, earlier)), "works": list(map(asdict, works.values()))}
-    write_file(out / FILE, json.dumps(record | {"pairs": pairs}))
+    write_file(out / FILE, json.dumps({"works": list(map(asdict, works.values())), "pairs": pairs}))
 
 
-def read_copies(out: Path) -> tuple[list[Copy], list[Path]]:
-    """And the earlier years' folders that the class was compared with."""
+def read_copies(out: Path) -> list[Copy]:
     if not (out / FILE).exists():
-        return [], []
+        return []
     record = json.loads((out / FILE).read_bytes())
     works = [Work(**work) for work in record["works"]]
-    copies = [
-        Copy(works[a], works[b], [Shared(**s) for s in some]) for a, b, some in record["pairs"]
-    ]
-    return copies, list(map(Path, record["earlier"]))
+    return [Copy(works[a], works[b], [Shared(**s) for s in some]) for a, b, some in record["pairs"]]
 
 
 def _words_of(text: str, other: str) -> Passages:

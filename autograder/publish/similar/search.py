@@ -1,28 +1,26 @@
 """Search a class for copies."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...model.course import Course
-from ...model.folders import holds_results
+from ...model.folders import earlier_years, holds_results
 from ...model.results import Result
 from ...model.store import read_results
 from .compare import compare
-from .copies import Copy, read_copies, save_copies
+from .copies import Copy, save_copies
 from .works import Work, model_works
 
 
-def search_class(
-    out: Path, results: Iterable[Result], course: Course, earlier: Sequence[Path]
-) -> list[str]:
-    """Save the copies in `out`, and return notes. `earlier` adds to the remembered folders."""
-    folders = list(dict.fromkeys([*read_copies(out)[1], *(path.resolve() for path in earlier)]))
+def search_class(out: Path, results: Iterable[Result], course: Course) -> list[str]:
+    """Save the copies in `out`, and return a note for each earlier year's folder that is gone."""
+    folders = earlier_years(out)
     found = [folder for folder in folders if holds_results(folder)]
     names = [folder.name for folder in found]
     years = {
         f.name if names.count(f.name) == 1 else str(f): read_results(f).values() for f in found
     }
-    save_copies(out, find_copies(results, course, years), folders)
+    save_copies(out, find_copies(results, course, years))
     return [
         f"{f} is no longer there: no copies were sought in it." for f in folders if f not in found
     ]
