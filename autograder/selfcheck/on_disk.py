@@ -26,8 +26,8 @@ class Saved:
 def saved_notebook(names: dict[str, Any]) -> Saved | None:
     """The running notebook's file. Jupyter and VS Code name it; Colab keeps it out of reach."""
     told = [os.environ.get("JPY_SESSION_NAME"), names.get("__vsc_ipynb_file__")]
-    with suppress(OSError, Unreadable):
-        named = [Path(Path(name).name) for name in told if name and Path(Path(name).name).is_file()]
+    with suppress(Exception):  # the summary then reminds, as it does on Colab
+        named = [path for name in told if name and (path := Path(Path(name).name)).is_file()]
         ours = (path for path in Path().glob("*.ipynb") if b"Checker(" in path.read_bytes())
         if found := named or sorted(ours, key=lambda path: -path.stat().st_mtime):
             return saved_file(found[0], load(found[0], COURSE))
