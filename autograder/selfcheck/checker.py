@@ -9,8 +9,8 @@ from typing import Any
 from ..checks.failures import Raised, Runaway
 from ..judge.diagnosis import Finding
 from ..judge.explain import result_of
-from ..judge.prices import price
 from ..judge.verdict import Verdict, judge_exercise
+from ..model.display import as_text
 from ..model.results import NOTHING, ExerciseResult
 from ..model.words import words
 from .contents import COURSE, EXERCISES, body_of, key
@@ -138,7 +138,7 @@ class Checker:
         state = STATES.get(result.mistake, "wrong")
         if state == "waiting" and is_more_than_a_stub(self.answers.function(exercise)):
             state = "wrong"
-            self._reword(exercise, result, self.said["raise_left"], self.said["raise_left_hint"])
+            self._reword(result, self.said["raise_left"], self.said["raise_left_hint"])
         return Outcome(result, state, workspace.printed(verdict.findings[0].failure.inputs))
 
     def _stopped(self, exercise: str, workspace: Watched, stop: BaseException) -> Outcome:
@@ -153,22 +153,17 @@ class Checker:
         where = [
             self.answers.quote(*line, self.language) for line in lines[: next(calls, None)][-1:]
         ]
-        self._reword(
-            exercise, result, "" if is_timeout else self.said["you_interrupted"], "", *where
-        )
-        return Outcome(
-            result, "endless" if is_timeout else "interrupted", workspace.printed(inputs)
-        )
+        self._reword(result, "" if is_timeout else self.said["you_interrupted"], "", *where)
+        state = "endless" if is_timeout else "interrupted"
+        return Outcome(result, state, workspace.printed(inputs))
 
-    def _reword(
-        self, exercise: str, result: ExerciseResult, what: str, hint: str, where: str = ""
-    ) -> None:
+    def _reword(self, result: ExerciseResult, what: str, hint: str, where: str = "") -> None:
         """Change the parts of a diagnosis for which a text is given."""
         if diagnosis := result.diagnosis:
             parts = (diagnosis.what, what), (diagnosis.hint, hint), (diagnosis.where, where)
             for texts, text in parts:
                 texts |= {self.language: text} if text else {}
-        price(result, COURSE.exercises[exercise], COURSE, self.language)
+        result.message = as_text(result, self.language)
 
     def _cached(self, exercise: str, state: str = "") -> Outcome | None:
         """Its last outcome, if it is in that `state` and rests on nothing redefined since."""
