@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..model.errors import Unreadable
 from .documents import HEAD, Document, read_document, refuse_unless_text
-from .names import LITTER, is_checkpoint, is_named_as_code, suffix
+from .names import is_checkpoint, is_left_by_a_tool, is_named_as_code, suffix
 
 FILE_MB = 256  # with outputs
 TEXT_BUDGET = 4  # all files together may hold this many times the limit for one
@@ -83,8 +83,9 @@ def _walk(path: Path) -> list[tuple[Path, str]]:
     found = [] if path.is_dir() else [(path, path.name)]
     for folder, subfolders, names in os.walk(path):
         within = Path(folder).relative_to(path)
-        subfolders[:] = [n for n in subfolders if not LITTER.search((within / n).as_posix())]
-        found += [(Path(folder, n), (within / n).as_posix()) for n in names if not LITTER.search(n)]
+        subfolders[:] = [n for n in subfolders if not is_left_by_a_tool((within / n).as_posix())]
+        kept = [name for name in names if not is_left_by_a_tool(name)]
+        found += [(Path(folder, name), (within / name).as_posix()) for name in kept]
     return sorted(
         (file, name.encode(errors="replace").decode())
         for file, name in found

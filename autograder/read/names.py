@@ -13,13 +13,18 @@ FOR_THE_EYE = (
 )
 
 # Left by systems, editors and tools. Some students keep their work in `venv`, beside its folders.
+# It is not even unpacked, so a change here changes the fingerprints that unsure marks are tied to.
 LITTER = re.compile(
     r"(^|/)(__MACOSX|\.DS_Store|\._[^/]*|Icon\r|Thumbs\.db|desktop\.ini|~\$[^/]*|\.~lock\.[^/]*"
-    r"|\.Trash[^/]*|\.Spotlight-V100|\.fseventsd|\$RECYCLE\.BIN|[^/]*:Zone\.Identifier"
-    r"|\.git|\.gitignore|\.gitattributes|\.gitkeep|\.idea|\.vscode|\.hypothesis|\.\w+_cache"
-    r"|__pycache__|site-packages|node_modules|catboost_info|uv\.lock|poetry\.lock|pyvenv\.cfg"
-    r"|\.venv|venv/(bin|etc|include|lib|lib64|Scripts|share))(/.*)?$",
+    r"|\.Trash[^/]*|\.Spotlight-V100|\.fseventsd|\$RECYCLE\.BIN|__pycache__"
+    r"|\.git|\.idea|\.vscode|\.hypothesis|\.\w+_cache|site-packages|\.venv"
+    r"|venv/(bin|etc|include|lib|lib64|Scripts|share))(/.*)?$",
     re.IGNORECASE | re.DOTALL,
+)
+# Unpacked like any file, but never read either. New names belong here.
+_TOOLS_OWN = re.compile(
+    r"(?:(?:^|/)(?:\.git\w+|catboost_info|node_modules|uv\.lock|poetry\.lock|pyvenv\.cfg)"
+    r"|:Zone\.Identifier)(?:/|$)"
 )
 # An editor's automatic copies are no litter: one may be all that is left of the work.
 CHECKPOINT_FOLDERS = (".ipynb_checkpoints", ".virtual_documents")
@@ -28,6 +33,10 @@ _CHECKPOINT = re.compile(r"(?:~|\.sw[op])$")
 
 def suffix(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
+
+
+def is_left_by_a_tool(name: str) -> bool:
+    return bool(LITTER.search(name) or _TOOLS_OWN.search(name))
 
 
 def in_checkpoint_folder(name: str) -> bool:

@@ -80,3 +80,11 @@ def test_a_checkpoint_causes_a_regrade_but_is_no_new_submission(tmp_path):
     [after] = find_submissions(write(tmp_path, {"ada/.ipynb_checkpoints/tp.py": ""}), LIMITS)
     assert before.fingerprint() == after.fingerprint()
     assert before.fingerprints() != after.fingerprints()
+
+
+def test_the_first_releases_fingerprints_still_hold(tmp_path):
+    """A mark given after opening a student's files is tied to them."""
+    others = [".gitignore", "catboost_info/a", ".git/a", ".ipynb_checkpoints/a.py", ".DS_Store"]
+    write(tmp_path / "ada", GOOD | dict.fromkeys(others, "a"))
+    [submission] = find_submissions(write(tmp_path, {"ada:Zone.Identifier": ""}), LIMITS)
+    assert submission.fingerprint().startswith("4b21bc7e38f274bd")

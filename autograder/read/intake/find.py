@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...model.course import Limits
 from ...model.errors import Refusal, Unreadable
-from ..names import CHECKPOINT_FOLDERS, CODE_SUFFIXES, suffix
+from ..names import CHECKPOINT_FOLDERS, CODE_SUFFIXES, is_left_by_a_tool, suffix
 from .entries import READ_ERRORS, Entry, Kind, list_folder, list_zip, name_of
 from .lms_names import Label, moodle_label, read_labels
 from .submission import Submission
@@ -64,8 +64,9 @@ def _entries(path: Path) -> list[Entry]:
 def _listing(entries: list[Entry]) -> Listing:
     listing = defaultdict(list)
     for entry in entries:
-        if entry.parts[0] not in CHECKPOINT_FOLDERS:  # among students, it is the TA's own
-            listing[entry.parts[0]].append(entry)
+        top = entry.parts[0]
+        if top not in CHECKPOINT_FOLDERS and not is_left_by_a_tool(top):  # neither is a student
+            listing[top].append(entry)
     return {n: es for n, es in listing.items() if not n.startswith(".") or _may_hold_work(es)}
 
 
