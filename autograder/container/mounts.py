@@ -35,7 +35,7 @@ def find_mounts(arguments: list[str]) -> tuple[list[str], list[Mount]]:
     if not out.exists() and not out.resolve().is_relative_to(ROOT):
         with locked(out):  # which creates it, as the user's own and private
             pass
-    read += dict.fromkeys(folders.sources(out).values())
+    read += [*dict.fromkeys(folders.sources(out).values()), *folders.earlier_years(out)]
     exists = os.path.exists  # which, unlike Path's, takes any text
     return spelt, _mounts([*filter(exists, [ROOT, out])], [*filter(exists, read)])
 

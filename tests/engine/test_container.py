@@ -104,9 +104,11 @@ def test_a_bare_command_sees_the_class_that_it_remembers(tmp_path, monkeypatch):
     (out / "results").mkdir(parents=True)
     download.touch()
     folders.remember_sources(out, {"ada": download, "bob": tmp_path / "deleted.zip"})
+    (tmp_path / "2025").mkdir()
+    folders.remember_earlier_years(out, [tmp_path / "2025"])
     memory.write_text(f"{out}\n")
     seen = mounts_of(f"--remember={memory}")
-    assert (seen[out], seen[download]) == (True, False)
+    assert (seen[out], seen[download], seen[tmp_path / "2025"]) == (True, False, False)
     assert tmp_path / "deleted.zip" not in seen
 
 
