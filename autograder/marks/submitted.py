@@ -35,6 +35,7 @@ def keep(out: Path, submission: Submission) -> None:
     except OSError:  # the machine's fault
         raise
     except Exception:  # grading has already said why, and one student must not stop the run
+        shutil.rmtree(draft, ignore_errors=True)  # what was unpacked before it failed
         _copy_flat(submission, draft)
     shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)
