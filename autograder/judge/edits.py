@@ -1,6 +1,6 @@
 """The small edits of a piece of code, from the likeliest slips to the least likely.
 
-They draw on the student's own names and on common NumPy words, never on the reference.
+They draw on the student's own names and on a list of common words, never on the reference.
 """
 
 import ast
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -21,13 +22,6 @@ Edits = Iterator[tuple[int, list[Change]]]  # each with its tier: lower ones are
 
 OPERATORS = ["+ -", "* / **", "+ *", "- /", "- *", "+ /", "// /", "^ **", "% /", "@ *", "& |"]
 OPERATORS += ["< <= > >= == !=", "and or", "= += -= *="]
-KIN = [
-    *("min max minimum maximum", "argmin argmax min max", "sum mean median", "exp expm1 log log1p"),
-    *("log log2 log10 log1p", "cos cosh sinh tanh", "sqrt square abs sign", "zeros ones empty"),
-    *("zeros_like ones_like", "append extend", "fit predict", "np jnp", "int float", "any all"),
-    *("grad hessian jacfwd value_and_grad", "vmap jit", "x fun", "size shape", "copy deepcopy"),
-]
-WRAPS = ["abs({})", "np.ravel({})", "np.array({})", "np.mean({})", "clone({})", "{}()", "{}[0]"]
 ENDINGS = [" + 1", " - 1", " ** 2", " / 2", " * 2"]
 KEYWORDS = ("return", "yield")
 _OPERATOR = re.compile(rb"[-+*/^%@&|<>=!]+|\band\b|\bor\b")
@@ -39,12 +33,17 @@ _COLUMN = re.compile(rb"\[:, *(?:None|np.newaxis)\]|\.reshape\(\(?-1, *1\)?\)|(?
 class Vocabulary:
     names: list[str]  # that the student's code binds, and Python's own
     attributes: list[str]  # that it mentions, and NumPy's
+    kin: list[str]  # this and the rest are the course's: see solution/mistakes/edits.toml
+    modules: list[str]
+    on_functions: list[str]
+    on_values: list[str]
 
     @classmethod
-    def of(cls, answers: Answers) -> "Vocabulary":
+    def of(cls, answers: Answers, course: dict[str, Any]) -> "Vocabulary":
+        given = course["words"] | course["templates"]
         words = set().union(*(piece.names.words for piece in answers.pieces))
-        words |= {*answers.members, *" ".join(KIN).split(), *dir(np), *dir(np.ndarray)}
-        return cls(sorted({*answers.definitions, *BUILTINS}), sorted(words))
+        words |= {*answers.members, *" ".join(given["kin"]).split(), *dir(np), *dir(np.ndarray)}
+        return cls(sorted({*answers.definitions, *BUILTINS}), sorted(words), **given)
 
 
 def edits_of(text: str, vocabulary: Vocabulary) -> Iterator[tuple[str, int, int]]:
@@ -107,7 +106,7 @@ class _Editor:
         self.heads = {id(n.func) for n in every if isinstance(n, ast.Call)}
         self.heads |= {id(n.value) for n in every if isinstance(n, ast.Attribute)}
 
-    def span(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
+    def span(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
         end = self.starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
         return self.starts[node.lineno - 1] + node.col_offset, end
 
@@ -138,22 +137,24 @@ class _Editor:
         match node:
             case ast.Name(name):
                 close = get_close_matches(name, self.locals + self.vocabulary.names, 4, 0.7)
-                kin = _kin(name, KIN) + [f"np.{word}" for word in _kin(name, KIN[:3])]
+                kin = _kin(name, self.vocabulary.kin)
                 is_known = name in self.locals or name in self.vocabulary.names
                 yield from self.replacing(2 * is_known, node, close + kin)
                 if name not in self.locals:
-                    yield from self.replacing(3 * is_known, node, [f"self.{name}", f"jnp.{name}"])
+                    homed = [f"{m}.{w}" for m in self.vocabulary.modules for w in kin or [name]]
+                    yield from self.replacing(3 * is_known, node, [f"self.{name}", *homed])
                 if name in self.locals or not is_known:
                     yield from self.replacing(2, node, self.locals)
                     yield from self.replacing(4, node, [f"self.{field}" for field in self.fields])
             case ast.Attribute(owner, name):
-                others = _kin(name, KIN) + get_close_matches(name, self.vocabulary.attributes, 3)
+                others = get_close_matches(name, self.vocabulary.attributes, 3)
+                others += _kin(name, self.vocabulary.kin)
                 others += self.fields if self.text(owner) == "self" else []
                 yield from self.replacing(1, node, [f"{self.text(owner)}.{o}" for o in others])
                 yield from self.replacing(4, node, [name, self.text(owner)])
                 yield from self.replacing(4, node, self.locals * (self.text(owner) == "self"))
             case ast.keyword(str(name)):
-                start = self.starts[node.lineno - 1] + node.col_offset
+                start = self.span(node)[0]
                 for other in get_close_matches(name, [f"{name}s", name[:-1], *self.locals]):
                     yield 3, [(start, start + len(name.encode()), other)]
             case ast.Constant(bool(value)):
@@ -189,6 +190,10 @@ class _Editor:
                     yield 3, [(self.span(first)[1], self.span(second)[1], "")]
         if isinstance(node, ast.Call):
             yield from self.replacing(3, node, [*map(self.text, [node.func, *node.args[:1]])])
+            wraps = self.vocabulary.on_functions * isinstance(node.func, ast.Call | ast.Name)
+            yield from self.replacing(2, node.func, [w.format(self.text(node.func)) for w in wraps])
+            if node.keywords:  # by position
+                yield 2, [(self.span(k)[0], self.span(k.value)[0], "") for k in node.keywords]
             if node.args:  # an argument is missing
                 end = self.span(node.args[-1])[1]
                 yield from ((4, [(end, end, f", {more}")]) for more in ["1", *self.arguments])
@@ -215,9 +220,10 @@ class _Editor:
         text = f"({self.text(node)})" if isinstance(node, ast.BinOp) else self.text(node)
         yield from self.replacing(2, node, [f"-{text}"])
         yield from self.replacing(3, node, [text + ending for ending in ENDINGS])
-        yield from self.replacing(4, node, [wrap.format(self.text(node)) for wrap in WRAPS])
         for name in self.arguments:
-            yield from self.replacing(5, node, [f"np.full(len({name}), {self.text(node)})"])
+            for wrap in self.vocabulary.on_values:
+                tier = 5 if "{argument}" in wrap else 4
+                yield from self.replacing(tier, node, [wrap.format(self.text(node), argument=name)])
             yield from self.replacing(6, node, [f"({text} {sign} {name})" for sign in "*+-/"])
 
     def _everywhere(self) -> Edits:
@@ -228,7 +234,10 @@ class _Editor:
             if name in self.locals:  # a variable hides the function that it is computed from
                 variable = [node for node in uses if id(node) not in self.heads]
                 yield 0, [(*self.span(node), f"{name}_") for node in variable] or [(0, 0, "")]
-            yield from ((2, [(*self.span(n), other) for n in uses]) for other in _kin(name, KIN))
+            yield from (
+                (2, [(*self.span(n), other) for n in uses])
+                for other in _kin(name, self.vocabulary.kin)
+            )
         for field in self.fields:
             found = list(re.finditer(rb"(?<=self\.)%s\b" % field.encode(), self.source))
             for other in get_close_matches(field, self.vocabulary.attributes, 3):

@@ -22,7 +22,8 @@ from .verdict import Verdict, first_failure
 
 # The search is bounded by counts, so that it gives the same result on every machine.
 MOST_EDITS, MOST_PROOFS, MOST_RUNAWAYS = 1500, 10, 3
-FEW_EDITS = 100  # the likeliest, for an answer whose mistakes are all proven already
+MOST_EFFORT = 200_000  # as the course's probes count it, for answers that are slow to run
+WHEN_PROVEN = 10  # the search is that many times shorter if a graver kind is proven already
 MOST_CHARACTERS = 5000  # of code to edit
 SCREENING_SHARE = 0.2  # of a call's time limit: an edit can make a loop endless
 
@@ -40,29 +41,30 @@ def find_edit(
     name, failed = exercise.name, verdict.failed[0]
     every = [p for p in key.sheets[name].properties if p.weight and not p.follows]
     screens = [replace(failed, examples=failed.examples[:1], calls=failed.calls[:1]), failed]
-    most = FEW_EDITS if all(finding.kind for finding in verdict.findings) else MOST_EDITS
-    proofs = runaways = 0
+    part = WHEN_PROVEN if all(finding.kind for finding in verdict.findings) else 1
+    proofs = runaways = effort = 0
     with new_runner() as screening:
         answers = screening.run.program.answers
         parts, touched = answers.parts(name), set()
-        for candidate in islice(_candidates(answers, name, verdict), most):
+        for candidate in islice(_candidates(answers, name, verdict, key), MOST_EDITS // part):
             touched.add(candidate.piece)
             source = _source(parts, touched, candidate, exercise, answers)
             student = _edited(screening, source, name, exercise.call_seconds * SCREENING_SHARE)
             if first_failure(student, screens, key, body_of):
                 runaways += screening.worker is None
+                effort += _effort(screening)
             else:
                 proofs += 1
                 with new_runner() as clean:
                     student = _edited(clean, source, name, exercise.call_seconds)
                     if not first_failure(student, every, key, body_of):
                         return _as_edit(candidate)
-            if proofs >= MOST_PROOFS or runaways >= MOST_RUNAWAYS:
+            if proofs >= MOST_PROOFS or runaways >= MOST_RUNAWAYS or effort * part > MOST_EFFORT:
                 break
     return None
 
 
-def _candidates(answers: Answers, exercise: str, verdict: Verdict) -> Iterator[Candidate]:
+def _candidates(answers: Answers, exercise: str, verdict: Verdict, key: Key) -> Iterator[Candidate]:
     parts = [p for p in answers.parts(exercise) if p.rank and p.text and not p.is_import]
     parts = [p for p in parts if not (p.name == "__init__" and p.rank is Rank.ASIDE)]
     if sum(len(piece.text) for piece in parts) > MOST_CHARACTERS:
@@ -70,7 +72,7 @@ def _candidates(answers: Answers, exercise: str, verdict: Verdict) -> Iterator[C
     failure = verdict.findings[0].failure
     places = failure.error["places"] if isinstance(failure, Raised) else []
     raised = {(place["cell"], place["line"]) for place in places}
-    vocabulary = Vocabulary.of(answers)
+    vocabulary = Vocabulary.of(answers, key.messages["edits"])
     found = [
         Candidate(piece, text, (((piece.cell or 0, piece.line + line) not in raised), tier))
         for piece in parts
@@ -102,6 +104,12 @@ def _edited(runner: Runner, source: str, exercise: str, seconds: float) -> Subje
     ask = runner.asker(seconds)
     runs = ask(wire.run_request(source)).keys() <= {"restored"}
     return Subject(exercise, ask if runs else lambda _: {"unloaded": "exception"})
+
+
+def _effort(runner: Runner) -> int:
+    """Since it was last asked."""
+    reply = runner.asker(1)(wire.encode(["effort", {}])) if runner.worker else {}
+    return int(reply.get("value", 0))
 
 
 def _as_edit(candidate: Candidate) -> Edit:

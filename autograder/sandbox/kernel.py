@@ -55,6 +55,9 @@ class Kernel(Workspace):
         self.keeper = Keeper(**terms)
         return {}
 
+    def effort(self) -> Reply:
+        return {"value": self.probes.effort_made()}
+
     def stand_in(self, source: str, replaces: list[list[Any]], exercises: list[str]) -> Reply:
         """Keep each (class, name, aliases) as `source` defines it, whatever the submission does."""
         private: dict[str, Any] = {"__name__": "stand_in"}

@@ -140,14 +140,14 @@ class Comparison:
     ) -> tuple[str | None, Any]:
         """The mistake, and the points that illustrate it."""
         r = table["y"] - table["f_hat"]
+        spots, regions = self._regions(table, wrong)
+        spot = next((mistake for mistake, at in spots.items() if at[wrong].all()), None)
         if not np.isfinite(got).all():
             is_far = np.isfinite(got[np.abs(r) < 8]).all()
-            in_values = "overflow" if is_far else "not_finite"
+            in_values = "overflow" if is_far else spot or "not_finite"
             return in_values if self.about == "value" else "nan_derivative", ~np.isfinite(got)
-        spots, regions = self._regions(table, wrong)
-        for mistake, spot in spots.items():
-            if spot[wrong].all():
-                return mistake, wrong
+        if spot:
+            return spot, wrong
         if symptom := symptom_of(got[wrong], expected[wrong]):
             return symptom, wrong
         if np.abs(r[wrong]).min() > 4.5:

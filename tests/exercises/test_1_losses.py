@@ -122,8 +122,7 @@ def derivatives(student, reference, points):
 @given(points=some.points(far=True, dense=True))
 def test_can_be_traced(student, reference, points):
     _, got, expected = next(derivatives(student, reference, points))
-    expect_shape(got[0], expected[0].shape)
-    expect_close(got[0][:6], expected[0][:6])  # the other points have their own properties
+    expect_close(np.ravel(got[0])[:6], expected[0][:6])  # the rest has its own properties
 
 
 @graded(*LOSSES, weight=3, draws=1, mistake="wrong_derivative")

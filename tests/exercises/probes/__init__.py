@@ -26,6 +26,7 @@ from .boosting import (
     stages_once_all_produced,
 )
 from .conditions import accommodating, grading_conditions
+from .effort import effort_made
 from .functions import (
     call,
     call_by_keyword,
@@ -48,6 +49,7 @@ __all__ = [
     "call_on_many",
     "constructed",
     "derivatives",
+    "effort_made",
     "fitted",
     "fitted_by_keyword",
     "grading_conditions",

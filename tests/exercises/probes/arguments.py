@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from ..probe_loss import Described, evaluate
+from .effort import count_call
 
 MOST_NUMBERS = 20_000
 
@@ -47,6 +48,7 @@ def _loss_function(*weights: float) -> Callable[..., Any]:
     terms = np.array(weights)
 
     def loss(target: Any, score: Any, /) -> Any:
+        count_call(score)
         return _family(terms, target, score)
 
     return loss

@@ -11,8 +11,9 @@ from autograder.sandbox.workspace import Workspace
 
 from ..probe_loss import Described
 from .arguments import invoke, loss_function, numbers
+from .effort import cost_of_call
 
-MOST_CALLS, TRACED_CALL = 8000, 20  # a call under a transformation counts for that many
+MOST_CALLS = 8000
 
 
 def call(work: Workspace, exercise: str, by_keyword: bool = False, **inputs: Any) -> Any:
@@ -37,8 +38,7 @@ def call_on_many(work: Workspace, exercise: str, loss_fn: Described, **inputs: A
 
     def counted(target: Any, score: Any, /) -> Any:
         nonlocal spent, seen
-        is_traced = isinstance(score, jax.core.Tracer)
-        spent += TRACED_CALL if is_traced else 1
+        spent += cost_of_call(score)
         if np.ndim(target) or isinstance(target, jax.core.Tracer):
             seen = None
         elif seen is not None:
