@@ -5,7 +5,12 @@ import re
 import subprocess
 import sys
 
-from autograder.model.course import COURSE_VARIABLE, ROOT
+from autograder.judge.cached_key import PUBLIC_SEED
+from autograder.model.course import COURSE_VARIABLE, ROOT, load_course
+from tests.corpus import ANSWERS
+
+from .corpus import full, try_answer
+from .trial import in_parallel
 
 
 def audit():
@@ -15,8 +20,6 @@ def audit():
 
 
 def misses(outcome):
-    from .corpus import full
-
     answer, graded = outcome.answer, outcome.graded
     meant = re.match(r"# mistake: (\w+)", answer.code)
     checks = {
@@ -31,12 +34,9 @@ def misses(outcome):
 
 
 if __name__ == "__main__":
-    from tests.corpus import ANSWERS
-
-    from .corpus import try_answers
-
     chosen = [a for a in ANSWERS if a.half == "graduate" and "".join(sys.argv[1:]) in a.id]
-    found = [miss for outcome in try_answers(chosen) for miss in misses(outcome)]
+    outcomes = in_parallel(try_answer, chosen, [load_course().seed, PUBLIC_SEED])
+    found = [miss for outcome in outcomes for miss in misses(outcome)]
     print(
         f"{'Misses on the graduate part':<44}{len(found):>4} of {len(chosen)}", *found, sep="\n    "
     )

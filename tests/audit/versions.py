@@ -1,6 +1,7 @@
 """Runs the fullest course, solved, on the library versions that students have.
 
 It installs them, so it needs the network, and a Python 3.11 and 3.13 that uv can find or fetch.
+Hence `make audit` leaves it out: run `python -m tests.audit.versions [colab ...]`.
 """
 
 import json
@@ -26,7 +27,7 @@ SET_UPS = {
 }
 
 
-def audit(names=SET_UPS):
+def try_versions(names):
     misses = []
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder)
@@ -57,4 +58,4 @@ def install_kernel(folder, name):
 
 
 if __name__ == "__main__":
-    sys.exit(audit(sys.argv[1:] or SET_UPS))
+    sys.exit(try_versions(sys.argv[1:] or SET_UPS))
