@@ -61,9 +61,8 @@ def _ordinary_findings(
     mistake = catalogue.name(failure, presumed)
     kind = catalogue.kind(mistake)
     # Anything can raise an error, or have a wrong shape: that proves no kind by itself.
-    is_weak = catalogue.entry(mistake).get("weak") or not isinstance(failure, Mismatch)
-    is_presumed = mistake == presumed and catalogue.shown_by(failure) != presumed
-    if (is_weak or is_presumed) and not passes and kind != NOTHING:
+    is_seen = isinstance(failure, Mismatch) and catalogue.shown_by(failure) == mistake
+    if catalogue.entry(mistake).get("weak") or not (is_seen or passes or kind == NOTHING):
         kind = None
     return [Finding(failure, mistake, kind)]
 

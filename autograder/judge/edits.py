@@ -181,8 +181,14 @@ class _Editor:
                     yield 2, self._bracketed(node, right.left)
             case ast.Assign([left], right) | ast.AugAssign(left, _, right):
                 yield from self._operator(left, right)
-            case ast.UnaryOp(_, operand) | ast.Subscript(operand):
+            case ast.Subscript(operand, index):
                 yield from self.replacing(1, node, [self.text(operand)])
+                yield from self.replacing(2, index, [f":{self.text(index)}"])
+            case ast.UnaryOp(_, operand):
+                yield from self.replacing(1, node, [self.text(operand)])
+            case ast.Slice(lower, upper, None) if bound := lower or upper:
+                text = self.text(bound)
+                yield from self.replacing(1, node, [f":{text}", f"{text}:", text])
             case ast.Call(args=items) | ast.Tuple(items):
                 for first, second in pairwise(items):
                     yield 1, self._swapped(first, second)
@@ -192,6 +198,8 @@ class _Editor:
             yield from self.replacing(3, node, [*map(self.text, [node.func, *node.args[:1]])])
             wraps = self.vocabulary.on_functions * isinstance(node.func, ast.Call | ast.Name)
             yield from self.replacing(2, node.func, [w.format(self.text(node.func)) for w in wraps])
+            bracket = self.span(node.func)[1]
+            yield 2, [(bracket, bracket, " * ")]  # a(b), as one writes a product on paper
             if node.keywords:  # by position
                 yield 2, [(self.span(k)[0], self.span(k.value)[0], "") for k in node.keywords]
             if node.args:  # an argument is missing

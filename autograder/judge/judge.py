@@ -26,8 +26,8 @@ from .runs import Runs
 from .verdict import Verdict, first_failure, judge_exercise
 
 MOST_RETRIES = 8
-# Failures that could come from what an earlier answer did to the worker.
-MAY_BE_INHERITED = ("exception", "out_of_memory", "not_allowed", "crash")
+SANDBOXED = ("out_of_memory", "not_allowed", "crash")
+MAY_BE_INHERITED = ("exception", *SANDBOXED)  # from what an earlier answer did to the worker
 PRYING = "Its code looks into the grader's frames or modules, at {}."
 
 
@@ -163,4 +163,5 @@ def _is_final(verdict: Verdict) -> bool:
 def _may_be_one_slip(verdict: Verdict) -> bool:
     """Whether an edit that mends it would cost less than what is known of it."""
     kinds = [finding.kind for finding in verdict.findings]
-    return kinds not in ([SLIP], [DETAIL], [NOTHING])
+    # Taking out what the sandbox denied would be no small slip.
+    return kinds not in ([SLIP], [DETAIL], [NOTHING]) and verdict.mistake not in SANDBOXED

@@ -143,10 +143,11 @@ class Runner:
 
     def _traced_to_load(self, reply: dict[str, Any]) -> dict[str, Any]:
         """A name is undefined because the step that binds it failed: report that."""
-        error = reply.get("error")
+        if not (error := reply.get("error")):
+            return reply
         for step in sorted([*self.errors, *self.run.runaways], key=_position, reverse=True):
-            if error and "NameError" in error["types"] and error["name"] in step.binds:
+            if "NameError" in error["types"] and error["name"] in step.binds:
                 if step in self.run.runaways:
                     return {"unloaded": self.run.runaways[step]}
                 error = self.errors[step]
-        return {"error": error} if error else reply
+        return {"error": error}

@@ -72,7 +72,7 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("minimum_not_minimiser", choosing(np.min)),
         ("training_loss_used", lambda b, X, y: np.argmin(b.train_losses)),
         ("training_loss_used", lambda b, X, y: np.argmin(b.train_losses) + 1),
-        ("training_loss_used", choosing(len)),
+        ("always_the_last_stage", choosing(len)),
         ("losses_not_averaged", choosing(lowest, lambda b, y, f: np.median(b.loss_fn(y, f)))),
         ("losses_not_averaged", choosing(lowest, lambda b, y, f: np.max(b.loss_fn(y, f)))),
         ("model_loss_ignored", choosing(lowest, lambda b, y, f: (y - f) ** 2)),

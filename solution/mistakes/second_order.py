@@ -101,6 +101,8 @@ KNOWN: dict[str, list[tuple[str, Answer]]] = {
         ("floor_misapplied", objective(lambda g, h, floor: (g, np.maximum(h, 0) + floor))),
         ("floor_misapplied", objective(lambda g, h, floor: (g, np.where(h > 0, h, floor)))),
         ("floor_misapplied", objective(lambda g, h, floor: np.maximum(np.array([g, h]), floor))),
+        ("loss_fn_ignored", lambda *_: lambda y, f: (f - y, np.ones(len(y)))),
+        ("loss_fn_ignored", lambda *_: lambda y, f: (2 * (f - y), np.full(len(y), 2.0))),
         ("arguments_swapped", lambda *given: lambda y, f: right.make_objective(*given)(f, y)),
     ],
     "prediction_interval": [

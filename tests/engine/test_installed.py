@@ -89,7 +89,7 @@ def upload(root, files, *wrapper):
 def check_an_upload(root, judge, *wrapper):
     spying = f"open({str(root / 'source/autograder/_course/solution/reference.py')!r})"
     source = overriding(f"""
-        def squared_loss(y, f_hat): {spying}; return (y - f_hat) ** 2 / 2
+        def squared_loss(y, f_hat): return (y - f_hat) ** 2 / 2 * bool({spying}.read())
         def hessians(loss_fn, y, f_hat): return -pseudo_residuals(loss_fn, y, f_hat)
         def absolute_loss(y, f_hat):
             import matplotlib.pyplot, statistics

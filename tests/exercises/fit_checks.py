@@ -51,7 +51,6 @@ def expect_models(fit: Fit, problem: Problem) -> list[dict[str, Any]]:
         expect(
             False, "state_kept" if len(models) > count + 1 else mistake, "count", count, len(models)
         )
-    expect(fit["distinct"], "shared_learner", "models")
     for model in models:
         if not model["fitted"]:
             expect(False, "models_not_fitted" if model["is_learner"] else "not_a_copy", "models")

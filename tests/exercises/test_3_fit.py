@@ -43,6 +43,7 @@ def test_fresh_copies(student, reference, problem, tree):
     for tried in (tree, problem):
         fit = student.fitted(**tried)
         models = expect_models(fit, tried)
+        expect(fit["distinct"], "shared_learner", "models")
         expect(fit["learner_untouched"], "learner_modified", "models")
         expect(all(model["copy"] for model in models), "not_a_copy", "models")
     expect_steps(student.fitted(**problem), problem)

@@ -88,8 +88,18 @@ def _inspect(booster: Any, learner: Any, settings: dict[str, Any], X: Any) -> di
         "keeps_learner": _is_like(getattr(booster, "base_learner", None), wanted),
         "learner_untouched": not hasattr(learner, "seen_") and _settings_of(learner) == wanted,
         "distinct": len(set(map(id, models or []))) == len(models or []),
-        "models": models and [_inspect_model(model, wanted, X) for model in models],
+        "models": models and _inspect_models(models, wanted, X),
     }
+
+
+def _inspect_models(models: list[Any], wanted: Any, X: Any) -> list[dict[str, Any]]:
+    """One learner that was fitted again and again shows each of its fits."""
+    history = getattr(models[0], "history_", [])[-len(models) :]
+    if len(history) < len(models) or any(model is not models[0] for model in models):
+        return [_inspect_model(model, wanted, X) for model in models]
+    return [
+        _inspect_model(models[0], wanted, X) | fit | {"now": fit["prediction"]} for fit in history
+    ]
 
 
 def _inspect_model(model: Any, wanted: Any, X: Any) -> dict[str, Any]:

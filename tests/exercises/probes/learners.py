@@ -30,6 +30,7 @@ def remembering(kind: Any) -> Any:
         seen = {"X": numbers(X), "target": numbers(y)}
         kind.fit(self, X, y, **options)
         self.seen_ = seen | {"prediction": numbers(self.predict(X))}
+        self.history_ = [*getattr(self, "history_", []), self.seen_]
         for log in _logs:
             log.append(self)
         return self
