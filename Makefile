@@ -55,7 +55,7 @@ lint: .venv/installed-dev ## Run ruff, mypy and import-linter
 	@$(ANYWHERE) --extra=dev -- mypy
 	@$(ANYWHERE) --extra=dev -- lint-imports
 
-audit: .venv/installed-dev ## Measure the grader's errors on the corpus and on mutants
+audit: .venv/installed-dev ## Measure the grader's errors: [FLAGS="corpus seeds ..."]
 	@$(ANYWHERE) --confinement=needed --extra=dev -- python -m tests.audit $(FLAGS)
 
 bench: .venv/installed-bench ## Time the grader against nbgrader, otter and pytest
