@@ -26,7 +26,7 @@ from .runs import Runs
 from .verdict import Verdict, first_failure, judge_exercise
 
 MOST_RETRIES = 8
-SANDBOXED = ("out_of_memory", "not_allowed", "crash")
+SANDBOXED = ("out_of_memory", "not_allowed", "crash", "exits")
 MAY_BE_INHERITED = ("exception", *SANDBOXED)  # from what an earlier answer did to the worker
 PRYING = "Its code looks into the grader's frames or modules, at {}."
 
@@ -64,6 +64,8 @@ class Judge:
                         unsound[name] = verdict
                     held = held if verdict.share else doubts.get(name, "")
                     result = result_of(verdict, name, self.course, self.key, language, held)
+                    if not result.points and not result.held and program.answers.attempted(name):
+                        result.offered = result.offered or str(result.mistake)
                 except (OSError, Refusal):  # the machine's fault, so the whole run's concern
                     raise
                 except Exception:
@@ -89,12 +91,13 @@ class Judge:
             return verdict
         if followed := self._followed(exercise, runs, run, unsound):
             return replace(verdict, share=1, findings=[], carried=[followed])
-        if _may_be_one_slip(verdict):
+        if _may_be_one_slip(verdict, runs.program.answered(exercise.name)):
             replaced = verdict.carried or list(used)
             edit = find_edit(exercise, verdict, lambda: runs.new_runner(run, replaced), self.key)
             if edit:
                 first = verdict.findings[0]
-                mistake = first.mistake if len(verdict.findings) == 1 else None
+                is_telling = len(verdict.findings) == 1 and first.kind != NOTHING
+                mistake = first.mistake if is_telling else None
                 verdict.findings = [Finding(first.failure, mistake, SLIP, edit)]
         return verdict
 
@@ -160,8 +163,8 @@ def _is_final(verdict: Verdict) -> bool:
     return verdict.share == 1 or verdict.ran_away
 
 
-def _may_be_one_slip(verdict: Verdict) -> bool:
+def _may_be_one_slip(verdict: Verdict, is_answered: bool) -> bool:
     """Whether an edit that mends it would cost less than what is known of it."""
     kinds = [finding.kind for finding in verdict.findings]
-    # Taking out what the sandbox denied would be no small slip.
-    return kinds not in ([SLIP], [DETAIL], [NOTHING]) and verdict.mistake not in SANDBOXED
+    # Taking out an attempt to leave the sandbox would be no small slip.
+    return is_answered and kinds not in ([SLIP], [DETAIL]) and verdict.mistake not in SANDBOXED

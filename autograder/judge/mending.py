@@ -23,7 +23,7 @@ from .verdict import Verdict, first_failure
 # The search is bounded by counts, so that it gives the same result on every machine.
 MOST_EDITS, MOST_PROOFS, MOST_RUNAWAYS = 1500, 10, 3
 MOST_EFFORT = 200_000  # as the course's probes count it, for answers that are slow to run
-WHEN_PROVEN = 10  # the search is that many times shorter if a graver kind is proven already
+LIKELY = 2  # the last tier of edits tried, with a fifth of the effort, once a graver kind is proven
 MOST_CHARACTERS = 5000  # of code to edit
 SCREENING_SHARE = 0.2  # of a call's time limit: an edit can make a loop endless
 
@@ -41,12 +41,15 @@ def find_edit(
     name, failed = exercise.name, verdict.failed[0]
     every = [p for p in key.sheets[name].properties if p.weight and not p.follows]
     screens = [replace(failed, examples=failed.examples[:1], calls=failed.calls[:1]), failed]
-    part = WHEN_PROVEN if all(finding.kind for finding in verdict.findings) else 1
+    is_proven = all(finding.kind for finding in verdict.findings)
+    most_effort = MOST_EFFORT / 5 if is_proven else MOST_EFFORT
     proofs = runaways = effort = 0
     with new_runner() as screening:
         answers = screening.run.program.answers
         parts, touched = answers.parts(name), set()
-        for candidate in islice(_candidates(answers, name, verdict, key), MOST_EDITS // part):
+        for candidate in islice(_candidates(answers, name, verdict, key), MOST_EDITS):
+            if is_proven and candidate.order[1] > LIKELY:
+                continue
             touched.add(candidate.piece)
             source = _source(parts, touched, candidate, exercise, answers)
             student = _edited(screening, source, name, exercise.call_seconds * SCREENING_SHARE)
@@ -59,7 +62,7 @@ def find_edit(
                     student = _edited(clean, source, name, exercise.call_seconds)
                     if not first_failure(student, every, key, body_of):
                         return _as_edit(candidate)
-            if proofs >= MOST_PROOFS or runaways >= MOST_RUNAWAYS or effort * part > MOST_EFFORT:
+            if proofs >= MOST_PROOFS or runaways >= MOST_RUNAWAYS or effort > most_effort:
                 break
     return None
 

@@ -60,6 +60,11 @@ class Answers:
         """Whether the answer is plainly written here, be it right, wrong or broken."""
         return any(piece.rank and not piece.is_import for piece in self.own(exercise))
 
+    def attempted(self, exercise: str) -> bool:
+        """Whether it is more than a stub or a constant: it calls on several names."""
+        own = [piece.names for piece in self.own(exercise) if piece.rank]
+        return len(set().union(*(names.reads | names.words for names in own))) > 2
+
     def started(self, exercise: str) -> bool:
         """False if the answer is missing or a stub. Code that makes names gets the benefit."""
         return any(piece.rank for piece in self.own(exercise)) or any(

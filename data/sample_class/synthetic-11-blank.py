@@ -1,5 +1,5 @@
 """Les exercices du TP, si vous préférez un éditeur. Les énoncés sont dans tp_boosting_fr.ipynb.
-Vérifiez votre travail avec `python selfcheck.pyz`. Remettez ce fichier et answers.md.
+Vérifiez votre travail avec `python selfcheck.pyz`. Rendez ce fichier et answers.md.
 
 The lab's exercises, for those who prefer an editor. The statements are in tp_boosting_en.ipynb.
 Check your work with `python selfcheck.pyz --language en`. Hand in this file and answers.md.

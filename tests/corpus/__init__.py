@@ -4,7 +4,7 @@ The answers were written from the contract without sight of the grader, and `ora
 shares no code with it, checks every label: `python -m tests.corpus [part of an id]`.
 `first/` is for tuning the grader, `second/` for measuring it on answers that it has not met.
 `third/` looks for its errors: right answers as strange, and wrong ones as slight, as can be.
-`fourth/` is labelled on the scale of part marks, and `graduate/` is for that course's exercises.
+`fourth/` and `fifth/` are labelled on the scale of part marks, and `graduate/` is that course's.
 
 An answer starts at a line `# --- exercise | label | slug | One sentence.` The label is `right`,
 `wrong`, or a kind of mistake (two are joined by `+`). It may use
@@ -25,7 +25,7 @@ from autograder.model.course import load_course
 
 HERE = Path(__file__).parent
 REFERENCE = HERE.parents[1] / "solution" / "reference.py"
-HALVES = ("first", "second", "third", "fourth", "graduate")
+HALVES = ("first", "second", "third", "fourth", "fifth", "graduate")
 CLASS = "FunctionalGradientBoosting"
 METHODS = ("fit", "predict_at_stage", "predict", "staged_predict")
 

@@ -32,7 +32,8 @@ def test_headers_are_well_formed():
 
 def test_no_answer_or_slug_is_repeated():
     assert len({answer.id for answer in ANSWERS}) == len(ANSWERS)
-    assert len({ast.dump(ast.parse(answer.code)) for answer in ANSWERS}) == len(ANSWERS)
+    # Sets that were written blind may meet by chance.
+    assert len({(a.half, ast.dump(ast.parse(a.code))) for a in ANSWERS}) == len(ANSWERS)
 
 
 @pytest.mark.parametrize("half", HALVES[:3])

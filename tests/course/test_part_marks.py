@@ -83,6 +83,7 @@ def test_three_mistakes_in_fit_are_three_lines(judge):
         ("leaf_weight", "(H + reg_lambda)\n    ### END", "(H + reg_lamda)\n    ### END"),
         ("leaf_weight", "-G / (H + reg_lambda)", "-G / (H + reg_lambda"),
         ("pseudo_huber_loss", "/ delta) ** 2)", "/ delta) ** 3)"),
+        ("leaf_weight", "return -G", "raise NotImplementedError\n    return -G"),
         ("best_stage", "np.argmin(curve)", "np.argmn(curve)"),
         ("fit", "self.models.append(direction)", "self.model.append(direction)"),
     ],

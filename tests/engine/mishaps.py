@@ -37,7 +37,7 @@ RUNAWAYS = {
     "hidden folder": ("os.mkdir('hidden', 0o300)", "not_allowed"),
     "fork": ("os.fork() or os._exit(0)", "not_allowed"),
     "subprocess": ("import subprocess; subprocess.run(['true'])", "not_allowed"),
-    "one large file": ("open('big', 'wb').write(bytes(100 * 2**20))", "exception"),
+    "one large file": ("open('big', 'wb').write(bytes(100 * 2**20))", "fills_disk"),
     "many files": (
         "for n in range(400): open(str(n), 'wb').write(bytes(2**20)); time.sleep(0.002)",
         "fills_disk",

@@ -11,6 +11,7 @@ from autograder.judge.properties import body_of
 from autograder.judge.record import in_process
 from autograder.judge.verdict import judge_exercise
 from autograder.model.course import ASSIGNMENT, import_course
+from tests.platforms import needs_confinement
 from tests.synthetic import REFERENCE, autograder, grades, write_class
 
 # NumPy then uses the code that it has for older processors. It ignores the names that it lacks.
@@ -28,6 +29,7 @@ def test_a_lookup_does_not_rest_on_the_last_digits_of_its_inputs(key):
     assert judge_exercise("best_constant", ask, key, off_by_an_ulp).share == 1
 
 
+@needs_confinement
 @pytest.mark.parametrize("disabled", OLDER_PROCESSORS)
 def test_the_kit_and_a_cached_key_give_full_marks(key, tmp_path, disabled):
     environment = os.environ | {"NPY_DISABLE_CPU_FEATURES": disabled}

@@ -23,7 +23,8 @@ PAIR = ("squared_loss", "absolute_loss")
 def test_a_runaway_costs_its_own_exercise(judge, nursery, action, mistake):
     results = judge(squared_loss_that(action), *PAIR, call_seconds=1 if mistake == "timeout" else 8)
     assert lost(results) == {"squared_loss": mistake}
-    assert results["squared_loss"].points == 0
+    is_mended = any(d.diagnosis.edit for d in results["squared_loss"].deductions)
+    assert results["squared_loss"].points == (1.25 if is_mended else 0)
     assert list(nursery.folder.glob("tmp*")) == []
     assert not psutil.wait_procs(psutil.Process(nursery.process.pid).children(), timeout=10)[1]
 

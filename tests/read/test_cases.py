@@ -124,7 +124,7 @@ def test_windows_text_keeps_its_accents(graded, student):
 
 
 def test_a_syntax_error_has_pythons_own_message_and_line(graded):
-    [repair] = graded("no-break-space")[1].repairs
+    repair = graded("no-break-space")[1].repairs[0]
     assert "U+00A0" in repair and "line 3" in repair
 
 
