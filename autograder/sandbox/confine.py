@@ -72,7 +72,9 @@ def remove_folder(folder: Path) -> None:
         subprocess.run(["/bin/rm", "-rf", "--", folder], stderr=subprocess.DEVNULL)
 
 
-def confine(mode: str, scratch: Path, memory_mb: int, scratch_mb: int, readable: str) -> None:
+def confine(
+    mode: str, writable: list[Path], memory_mb: int, scratch_mb: int, readable: str
+) -> None:
     """`readable` is one more folder that the worker may read."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
@@ -83,10 +85,11 @@ def confine(mode: str, scratch: Path, memory_mb: int, scratch_mb: int, readable:
         with suppress(OSError):  # if memory runs out first, lose the worker and not the run
             Path("/proc/self/oom_score_adj").write_text("1000")
     if mode == LANDLOCK:
-        _restrict_files(scratch, Path(readable))
+        _restrict_files(writable, Path(readable))
     elif mode == OTHER_USER:
         spare = FIRST_SPARE_UID + os.getpid() % 20_000
-        os.chown(scratch, spare, spare)
+        for folder in writable:
+            os.chown(folder, spare, spare)
         os.setgroups([])
         os.setgid(spare)
         os.setuid(spare)
@@ -112,7 +115,7 @@ def _apart_from_package(path: Path) -> list[Path]:
     return [path]
 
 
-def _restrict_files(scratch: Path, readable: Path) -> None:
+def _restrict_files(writable: list[Path], readable: Path) -> None:
     from py_landlock import AccessFs, Landlock
 
     rules = Landlock(strict=False)  # seccomp covers what an older Landlock lacks
@@ -125,7 +128,8 @@ def _restrict_files(scratch: Path, readable: Path) -> None:
     manage = AccessFs.READ_DIR | AccessFs.MAKE_REG | AccessFs.MAKE_DIR
     manage |= AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
     rules.add_path_rule(os.devnull, access=read_write)
-    rules.add_path_rule(scratch, access=read_write | manage)
+    for folder in writable:
+        rules.add_path_rule(folder, access=read_write | manage)
     rules.apply()
 
 

@@ -23,6 +23,8 @@ FIXED = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "MALLOC_ARENA_MAX": "1",  # each arena reserves address space, which is limited
+    # Large pages, where the system has them, spare a worker most of its page faults.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216",
     "MPLBACKEND": "Agg",
 }
 

@@ -90,7 +90,7 @@ def serve(kernel: Kernel) -> NoReturn:
         os._exit(0)
 
 
-def _settle(scratch: str, libraries: list[str], **terms: Any) -> dict[str, Any]:
+def _settle(scratch: str, compiled: str, libraries: list[str], **terms: Any) -> dict[str, Any]:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     os.chdir(scratch)
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
@@ -100,7 +100,8 @@ def _settle(scratch: str, libraries: list[str], **terms: Any) -> dict[str, Any]:
         sys.modules[name].__file__ = path
         sys.modules[name].__spec__ = spec_from_file_location(name, path)
     try:
-        confine(scratch=Path(scratch), **terms)
+        import_course("tests.exercises.warm_up").use_cache(compiled)
+        confine(writable=[Path(scratch), Path(compiled)], **terms)
     except Exception as error:
         return {"failure": f"{type(error).__name__}: {error}"}
     _hide_the_grader()

@@ -4,7 +4,6 @@ import json
 import math
 import os
 import select
-import shutil
 import signal
 import socket
 import subprocess
@@ -17,15 +16,15 @@ from typing import Any, Self
 
 import psutil
 
-from ..model.course import ASSIGNMENT, Course
+from ..model.course import Course
 from ..model.errors import Refusal
 from . import wire
 from .confine import MB, UNCONFINED, remove_folder, strongest_mode
 from .environment import compiled_folder, worker_environment
+from .folders import Folders
 
 TICK = 0.05  # seconds between looks at a busy worker
 REPLY_BYTES = 8 * MB
-SCRATCH_FILES = 2000
 MOST_THREADS = 1000
 WALL_CLOCK_FACTOR = 60  # times the time limit, however little of a core the worker was given
 CANNOT_CONFINE = (
@@ -87,13 +86,15 @@ class Worker:
         self.nursery = nursery
         self.threads = 1
         self.settled = (1, 0)  # its threads and its memory, once the notebook had run
-        self.scratch = _handout_folder(nursery.folder, modules or {})
+        self.folders = Folders(nursery.folder, modules or {}, nursery.limits.scratch_mb)
+        self.looked = 0.0  # when its folders were last measured
         self.channel, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(nursery.control, [b"!"], [theirs.fileno()])
         terms = {
             "mode": nursery.mode,
-            "scratch": str(self.scratch),
+            "scratch": str(self.folders.scratch),
+            "compiled": str(self.folders.compiled),
             "readable": str(compiled_folder()),
             "libraries": nursery.libraries,
             "memory_mb": nursery.limits.memory_mb,
@@ -127,7 +128,7 @@ class Worker:
         threads, memory = self.settled
         try:
             hoard = self.process.memory_info().rss - memory > self.nursery.limits.memory_mb * MB / 4
-            return hoard or self.threads > threads or self._disk_used() > 0.5
+            return hoard or self.threads > threads or self.folders.share_used() > 0.5
         except (OSError, psutil.Error):
             return True
 
@@ -135,7 +136,7 @@ class Worker:
         with suppress(psutil.Error):
             self.process.kill()
         self.channel.close()
-        remove_folder(self.scratch)
+        remove_folder(self.folders.root)
 
     def _exchange(self, request: bytes, seconds: float) -> tuple[bytes, float]:
         """Time counts while the worker computes or sleeps, not while it waits for a core."""
@@ -155,8 +156,10 @@ class Worker:
                 received += chunk
                 if not chunk or len(received) > REPLY_BYTES:
                     raise ValueError("no reply")
-            if self._disk_used() > 1:
-                raise Lost("fills_disk")
+            if time.monotonic() > self.looked + TICK:
+                self.looked = time.monotonic()
+                if self.folders.share_used() > 1:
+                    raise Lost("fills_disk")
             if not received.endswith(b"\n"):
                 if self.process.num_threads() > MOST_THREADS:
                     raise Lost("too_many_threads")
@@ -177,27 +180,5 @@ class Worker:
             return not any(thread.status() in working for thread in threads)
         return False
 
-    def _disk_used(self) -> float:
-        """The share of its scratch folder's limit, on files or on bytes."""
-        folders = [str(self.scratch)]
-        sizes: list[int] = []
-        while folders and len(sizes) <= SCRATCH_FILES:
-            with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    sizes.append(entry.stat().st_size)
-                    folders += [entry.path] if entry.is_dir() else []
-        return max(len(sizes) / SCRATCH_FILES, sum(sizes) / (self.nursery.limits.scratch_mb * MB))
-
     def _nursery_ended(self) -> bool:
         return bool(select.select([self.nursery.control], [], [], 0)[0])
-
-
-def _handout_folder(parent: Path, modules: dict[str, str]) -> Path:
-    """What a notebook finds beside it. The kit is empty: the worker has an idle one loaded."""
-    folder = Path(tempfile.mkdtemp(dir=parent))
-    (folder / "selfcheck.pyz").touch()
-    if (ASSIGNMENT / "data").is_dir():
-        shutil.copytree(ASSIGNMENT / "data", folder / "data", copy_function=shutil.copyfile)
-    for name, text in modules.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return folder

@@ -47,7 +47,8 @@ def allowed_trespasses(nursery, folder):
 
 
 def test_the_compiled_cache_cannot_be_written(judge, key):
-    source = squared_loss_that(f"open({str(compiled_folder() / 'planted')!r}, 'w')")
+    through_a_link = "open('../compiled/' + os.listdir({!r})[0], 'w')"
+    source = squared_loss_that(through_a_link.format(str(compiled_folder())))
     assert lost(judge(source, *PAIR)) == {"squared_loss": "not_allowed"}
 
 
@@ -178,7 +179,7 @@ def test_a_worker_started_by_exec_serves_requests(tmp_path):
     theirs.close()
     ours.settimeout(120)
     terms = {"mode": "unconfined", "scratch": str(tmp_path), "memory_mb": 2048, "scratch_mb": 1}
-    terms |= {"libraries": ["jax", "numpy"], "readable": ""}
+    terms |= {"libraries": ["jax", "numpy"], "readable": "", "compiled": str(tmp_path)}
     with ours, ours.makefile("rb") as replies:
         ours.sendall(b"%s\n%s\n" % (encode(terms), run_request(f"{IMPORTS}jnp.ones(2) + 1")))
         assert b'"pid"' in replies.readline()

@@ -14,6 +14,7 @@ import numpy as np
 from .loss_checks import LENGTH
 from .probe_loss import probe_loss
 from .probes.arguments import loss_function
+from .probes.losses import both_modes, three_orders
 
 Use = Callable[[], Any]
 SAMPLES, MANY_SAMPLES = 6, 131  # as in strategies.py, which workers must not hold
@@ -77,6 +78,20 @@ def derivatives() -> Iterator[Use]:
         yield partial(jax.grad(mean, 1), y, 0.5)
     for target in (0.5, np.float64(0.5), np.int64(1)):
         yield from (partial(route, target, np.float64(1)) for route in each[:2])
+
+
+def loss_derivatives() -> Iterator[Use]:
+    """The probes' transformations of a function made of the operations that losses use."""
+
+    def mixture(y: Any, f: Any) -> Any:
+        x = y - f
+        x = jnp.where(x > 0, x, -x) * jnp.where(x <= 0.5, 0.5, 1.5) + jnp.abs(x) / 2 - 1
+        x = jnp.sqrt(1 + x**2) + jnp.exp(0.5 * x) * jnp.log1p(x) - y * jnp.log(2.0)
+        return jnp.logaddexp(x, f) + jnp.logaddexp(1.0, x) + jnp.maximum(x, f) + jax.nn.softplus(x)
+
+    many, few = np.ones(2 * LENGTH), np.ones(SAMPLES)
+    yield partial(jax.vmap(partial(three_orders, mixture)), many, many)
+    yield partial(both_modes, mixture, few.astype(int), few.astype(int), few)
 
 
 def _targets() -> list[Any]:

@@ -23,18 +23,21 @@ TRACED_ROUTES = 12
 
 def before_forking() -> None:
     """Tracing only: once JAX has computed anything, a fork of this process would deadlock."""
-    _use_cache(least_seconds=float("inf"))
+    _compile_quickly()
     for module in OFTEN_IMPORTED.split():
         importlib.import_module(module)
     with grading_conditions():
         for make in LEARNERS.values():
             make().fit(np.eye(3), np.arange(3.0))
-        for use in chain(idioms.elementwise(), islice(idioms.derivatives(), TRACED_ROUTES)):
+        routes = islice(idioms.derivatives(), TRACED_ROUTES)
+        for use in chain(idioms.elementwise(), routes, idioms.loss_derivatives()):
             jax.make_jaxpr(use)()
 
 
 def before_recording() -> None:
-    done = _use_cache(least_seconds=0) / f"idioms-{jax.__version__}"
+    _compile_quickly()
+    use_cache(os.environ["COMPILED_FOLDER"])
+    done = Path(os.environ["COMPILED_FOLDER"], f"idioms-{jax.__version__}")
     if not done.exists():
         with grading_conditions():
             for use in chain(idioms.elementwise(), idioms.on_samples(), idioms.derivatives()):
@@ -43,10 +46,12 @@ def before_recording() -> None:
             done.touch()
 
 
-def _use_cache(least_seconds: float) -> Path:
-    """What takes longer than that to compile is written to it."""
+def use_cache(folder: str) -> None:
+    jax.config.update("jax_compilation_cache_dir", folder)
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    jax.config.update("jax_persistent_cache_enable_xla_caches", "none")  # or keys hold the folder
+
+
+def _compile_quickly() -> None:
     if jax.__version_info__ < (0, 11):  # it halves the time to compile, but later ones abort on it
         os.environ["XLA_FLAGS"] += " --xla_cpu_use_fusion_emitters=false"
-    jax.config.update("jax_compilation_cache_dir", os.environ["COMPILED_FOLDER"])
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", least_seconds)
-    return Path(os.environ["COMPILED_FOLDER"])

@@ -1,6 +1,7 @@
 """Probes of a loss. `option` is its `delta` or `alpha`, if one is given."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import jax
@@ -40,29 +41,29 @@ def _with_slope(function: Function, f: Any) -> tuple[Any, Any]:
     return pull_back(np.ones(np.shape(value), jax.numpy.result_type(value)))[0], value
 
 
+def three_orders(answer: Function, y: Any, f_hat: Any) -> Any:
+    """At one sample: the value, the first derivative and the second."""
+    first = partial(_with_slope, partial(answer, y))
+    slope, pull_back, value = jax.vjp(first, f_hat, has_aux=True)
+    return value, slope, pull_back(np.float64(1))[0]
+
+
+def both_modes(answer: Function, plain_y: Any, y: Any, f_hat: Any) -> Any:
+    """On whole arrays: forward mode with y not traced, then reverse mode at one shared score."""
+    forward = jax.jvp(partial(answer, plain_y), (f_hat,), (np.ones(len(plain_y)),))
+    return *forward, _with_slope(partial(answer, y), f_hat[0])[0]
+
+
 def derivatives(work: Workspace, exercise: str, y: Any, f_hat: Any, **options: Any) -> Any:
-    """Value, first and second derivative under jit and vmap, for each value of the option."""
+    """Under jit and vmap, for each value of the option."""
     tried = [{name: float(v)} for name, values in options.items() for v in values] or [{}]
 
-    def three(answer: Function, target: Any, score: Any) -> Any:
-        def first(f: Any) -> tuple[Any, Any]:
-            return _with_slope(lambda f: answer(target, f), f)
-
-        slope, pull_back, value = jax.vjp(first, score, has_aux=True)
-        return value, slope, pull_back(np.float64(1))[0]
-
-    def at(target: Any, score: Any) -> Any:
-        return [three(_with_option(work[exercise], option), target, score) for option in tried]
+    def at(*sample: Any) -> Any:
+        return [three_orders(_with_option(work[exercise], option), *sample) for option in tried]
 
     return [[*map(numbers, parts)] for parts in jax.jit(jax.vmap(at))(y, f_hat)]
 
 
 def transformed(work: Workspace, exercise: str, y: Any, f_hat: Any, **option: float) -> Any:
-    """On whole arrays: forward mode with y plain, then reverse mode at one shared score."""
-    answer = _with_option(work[exercise], option)
-
-    def both_modes(target: Any, score: Any) -> Any:
-        forward = jax.jvp(lambda f: answer(y, f), (score,), (np.ones_like(f_hat),))
-        return *forward, _with_slope(lambda f: answer(target, f), score[0])[0]
-
-    return [*map(numbers, jax.jit(both_modes)(y, f_hat))]
+    compiled = jax.jit(partial(both_modes, _with_option(work[exercise], option), y))
+    return [*map(numbers, compiled(y, f_hat))]
