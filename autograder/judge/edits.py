@@ -19,7 +19,9 @@ from ..read.recovery import parse
 
 Change = tuple[int, int, str]  # a span of the text in UTF-8 bytes, and what replaces it
 Edits = Iterator[tuple[int, list[Change]]]  # each with its tier: lower ones are tried first
+Order = tuple[bool, int]  # whether it is away from the suspect lines, then its tier
 
+MOST_NAMES = 40  # that may replace one another
 OPERATORS = ["+ -", "* / **", "+ *", "- /", "- *", "+ /", "// /", "^ **", "% /", "@ *", "& |"]
 OPERATORS += ["< <= > >= == !=", "and or", "= += -= *="]
 ENDINGS = [" + 1", " - 1", " ** 2", " / 2", " * 2"]
@@ -46,21 +48,26 @@ class Vocabulary:
         return cls(sorted({*answers.definitions, *BUILTINS}), sorted(words), **given)
 
 
-def edits_of(text: str, vocabulary: Vocabulary) -> Iterator[tuple[str, int, int]]:
-    """Each different text, with the line edited (from 0) and the edit's tier."""
+def edits_of(text: str, vocabulary: Vocabulary, suspects: set[int]) -> Iterator[tuple[Order, str]]:
+    """Each different text in order: first the edits of the `suspects`, lines counted from 0."""
     tree, source, seen = parse(text), text.encode(), {text}
     if isinstance(tree, SyntaxError):
         edits = _syntax_edits(source, tree.lineno or 1)
     else:
         edits = _Editor(source, tree, vocabulary).edits()
-    for tier, changes in sorted(edits, key=lambda edit: edit[0]):
+    ordered = [
+        ((source.count(b"\n", 0, changes[0][0]) not in suspects, tier), changes)
+        for tier, changes in edits
+        if changes
+    ]
+    for order, changes in sorted(ordered, key=lambda edit: edit[0]):
         edited = source
         for start, end, new in sorted(changes, reverse=True):
             edited = edited[:start] + new.encode() + edited[end:]
         result = edited.decode(errors="replace")
         if result not in seen and result.count("\n") == text.count("\n"):
             seen.add(result)
-            yield result, source.count(b"\n", 0, changes[0][0]), tier
+            yield order, result
 
 
 def _lines(source: bytes) -> Iterator[re.Match[bytes]]:
@@ -73,7 +80,7 @@ def _indents(line: re.Match[bytes]) -> Edits:
 
 
 def _syntax_edits(source: bytes, error_line: int) -> Edits:
-    yield 0, [(*space.span(), " ") for space in re.finditer(rb"\xc2\xa0", source)] or [(0, 0, "")]
+    yield 0, [(*space.span(), " ") for space in re.finditer(rb"\xc2\xa0", source)]
     for line in _lines(source):
         if abs(source.count(b"\n", 0, line.start()) + 1 - error_line) <= 1:
             yield from _indents(line)
@@ -97,11 +104,11 @@ class _Editor:
         self.arguments = [n.arg for n in every if isinstance(n, ast.arg) and n.arg != "self"]
         stored = [n.id for n in every if isinstance(n, ast.Name) and type(n.ctx) is ast.Store]
         stored += [node.name for node in every[2:] if isinstance(node, ast.FunctionDef)]
-        self.locals = list(dict.fromkeys(self.arguments + stored))
+        self.locals = list(dict.fromkeys(self.arguments + stored))[:MOST_NAMES]
         own = [
             n.attr for n in every if isinstance(n, ast.Attribute) and self.text(n.value) == "self"
         ]
-        self.fields = list(dict.fromkeys(own))
+        self.fields = list(dict.fromkeys(own))[:MOST_NAMES]
         # What a call or a dot applies to is no operand.
         self.heads = {id(n.func) for n in every if isinstance(n, ast.Call)}
         self.heads |= {id(n.value) for n in every if isinstance(n, ast.Attribute)}
@@ -228,7 +235,7 @@ class _Editor:
         text = f"({self.text(node)})" if isinstance(node, ast.BinOp) else self.text(node)
         yield from self.replacing(2, node, [f"-{text}"])
         yield from self.replacing(3, node, [text + ending for ending in ENDINGS])
-        for name in self.arguments:
+        for name in self.arguments[:MOST_NAMES]:
             for wrap in self.vocabulary.on_values:
                 tier = 5 if "{argument}" in wrap else 4
                 yield from self.replacing(tier, node, [wrap.format(self.text(node), argument=name)])
@@ -241,7 +248,7 @@ class _Editor:
             uses = [node for node in names if node.id == name]
             if name in self.locals:  # a variable hides the function that it is computed from
                 variable = [node for node in uses if id(node) not in self.heads]
-                yield 0, [(*self.span(node), f"{name}_") for node in variable] or [(0, 0, "")]
+                yield 0, [(*self.span(node), f"{name}_") for node in variable]
             yield from (
                 (2, [(*self.span(n), other) for n in uses])
                 for other in _kin(name, self.vocabulary.kin)
@@ -249,8 +256,8 @@ class _Editor:
         for field in self.fields:
             found = list(re.finditer(rb"(?<=self\.)%s\b" % field.encode(), self.source))
             for other in get_close_matches(field, self.vocabulary.attributes, 3):
-                yield 1, [(*match.span(), other) for match in found] or [(0, 0, "")]
-        yield 1, [(*match.span(), "") for match in _COLUMN.finditer(self.source)] or [(0, 0, "")]
+                yield 1, [(*match.span(), other) for match in found]
+        yield 1, [(*match.span(), "") for match in _COLUMN.finditer(self.source)]
 
     def _moved_brackets(self, line: re.Match[bytes]) -> Edits:
         start, end = line.span(2)

@@ -1,5 +1,6 @@
 """Prove a slip: find one small edit of the student's own code that passes every property."""
 
+import heapq
 import re
 import textwrap
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ from ..read.pieces import Piece, Rank
 from ..read.recovery import parse
 from ..sandbox import wire
 from ..sandbox.runner import Runner
-from .edits import Vocabulary, edits_of
+from .edits import Order, Vocabulary, edits_of
 from .key import Key
 from .properties import body_of
 from .verdict import Verdict, first_failure
@@ -32,7 +33,7 @@ SCREENING_SHARE = 0.2  # of a call's time limit: an edit can make a loop endless
 class Candidate:
     piece: Piece
     text: str  # the piece, edited
-    order: tuple[bool, int]  # on the line that raised, then the likelier kinds of edit
+    order: Order
 
 
 def find_edit(
@@ -74,14 +75,13 @@ def _candidates(answers: Answers, exercise: str, verdict: Verdict, key: Key) -> 
         return
     failure = verdict.findings[0].failure
     places = failure.error["places"] if isinstance(failure, Raised) else []
-    raised = {(place["cell"], place["line"]) for place in places}
     vocabulary = Vocabulary.of(answers, key.messages["edits"])
-    found = [
-        Candidate(piece, text, (((piece.cell or 0, piece.line + line) not in raised), tier))
-        for piece in parts
-        for text, line, tier in edits_of(piece.text, vocabulary)
-    ]
-    found.sort(key=lambda candidate: candidate.order)
+
+    def of(piece: Piece) -> Iterator[Candidate]:
+        raised = {p["line"] - piece.line for p in places if p["cell"] == (piece.cell or 0)}
+        return (Candidate(piece, t, order) for order, t in edits_of(piece.text, vocabulary, raised))
+
+    found = heapq.merge(*map(of, parts), key=lambda candidate: candidate.order)
     yield from (c for c in found if not isinstance(parse(c.text), SyntaxError))
 
 

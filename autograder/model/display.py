@@ -22,7 +22,8 @@ def as_text(result: ExerciseResult, language: str) -> str:
 def as_html(result: ExerciseResult, language: str) -> str:
     labels, parts = words("verdict", language), []
     for headline, diagnosis in _headlines(result, language):
-        parts.append(f"<p>{escape(headline)}</p>")
+        style = ' style="font-weight:600;margin-top:.9em"' if diagnosis else ""
+        parts.append(f"<p{style}>{escape(headline)}</p>")
         for key, text in _fields(diagnosis, language).items():
             body = escape(text)
             if key in CODE_FIELDS:

@@ -100,7 +100,7 @@ def test_a_slip_is_proven_by_the_edit_that_mends_it(judge, name, old, new):
 
     floor = judge(source, name, public=True)[name]
     assert floor.points < result.points
-    assert edit.after not in floor.message
+    assert floor.diagnosis.edit is None
 
 
 @pytest.mark.parametrize("body", ["return 1 / 0", "return G.foo(H)", "return np.sin(G) * H + 3"])
