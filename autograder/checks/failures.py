@@ -125,7 +125,7 @@ def relation(got: np.ndarray, expected: np.ndarray) -> str | None:
         return None
     if np.ptp(got) == 0:
         return "constant"
-    if agrees(got, expected, 4e-3):  # such as a rounded constant
+    if agrees(got, expected, 1e-2):  # such as a rounded constant
         return symptom_of(got, expected) or "imprecise"
     if agrees(got, -expected):
         return "wrong_sign"
