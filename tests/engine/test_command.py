@@ -129,7 +129,7 @@ def test_an_interrupted_run_leaves_no_process_and_the_next_goes_on(small_class, 
         f"{6 - done} graded, {done} unchanged"
         in autograder("grade", small_class, "--out", out).stdout
     )
-    assert [row["total"] for row in grades(out).values()] == ["2", "0", "2", "0", "2", "4"]
+    assert [row["total"] for row in grades(out).values()] == ["2", "1.25", "2", "1.25", "2", "4"]
 
 
 def test_a_regrade_touches_what_changed_and_marks_do_not_depend_on_cores(small_class, tmp_path):
@@ -145,7 +145,7 @@ def test_a_regrade_touches_what_changed_and_marks_do_not_depend_on_cores(small_c
     (small_class / "s0.py").replace(small_class / "s1.py")
     summary = autograder("grade", small_class, "--out", out).stdout
     assert "1 graded, 3 unchanged, 1 kept" in summary
-    assert "s1: leaf_weight 0 -> 2 (the submission changed)" in summary
+    assert "s1: leaf_weight 1.25 -> 2 (the submission changed)" in summary
     assert grades(out)["s0"]["total"] == "2"
     assert (
         "1 graded, 0 unch" in autograder("grade", small_class, "--out", out, "--student=s2").stdout
