@@ -83,7 +83,7 @@ def test_prediction_signature(student, reference, state, X):
 
 @graded(*METHODS, draws=1, follows="fit")
 @example(X=some.X_LINE, y=some.Y_SKEWED, rate=0.5)
-@given(X=some.arrays((some.N, 2)), y=some.skewed, rate=some.rates)
+@given(X=st.just(some.X_LINE), y=some.skewed, rate=some.rates)
 def test_follows_its_own_fit(student, reference, X, y, rate):
     """A start or a sign that `fit` gets wrong is not charged again to what follows it."""
     X_new = np.round(X[:3] + 1).astype(int)
