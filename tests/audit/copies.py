@@ -6,7 +6,7 @@ from collections import Counter
 from autograder.publish.similar.search import find_copies
 from tests.term.synthetic_class import COURSE, planted_class
 
-CLASSES = range(200_000, 220_000, 1000)
+CLASSES = range(400_000, 420_000, 1000)
 # These may keep too little that is rare to be told from chance.
 PARTIAL = ("code alone, renamed", "text alone, reworded")
 

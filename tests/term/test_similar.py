@@ -40,8 +40,10 @@ def small_class():
     return [independent(number) for number in range(10)]
 
 
-def test_in_a_class_of_300_every_planted_copy_is_listed_and_no_other_pair():
-    results, planted = planted_class(100_000)
+# In the second, three answers of two independent students are just alike.
+@pytest.mark.parametrize("first", [100_000, 205_000])
+def test_in_a_class_of_300_every_planted_copy_is_listed_and_no_other_pair(first):
+    results, planted = planted_class(first)
     assert len(planted) == 26
     assert set(map(frozenset, listed(results.values()))) == set(planted)
 

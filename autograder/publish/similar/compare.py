@@ -36,6 +36,8 @@ LEAST_SHARE, MOST_SHARE, SMALL_CLASS = 0.3, 0.8, 30
 LONERS = 30
 COMMON, FEW = 0.15, 3  # what this share of the others wrote says nothing, unless they are so few
 KEPT, KEPT_OF_MODEL = 0.7, 0.95  # hints lead to the model's code, so only nearly all of it tells
+# Few copies of a text are only just alike, and most chance likenesses are: those weigh a tenth.
+CLEARLY_ALIKE, JUST_ALIKE_WEIGHT = 0.6, 0.1
 ODDS_MARGIN = 40  # how far the odds must pass the number of pairs: lower lists independent ones
 IMAGINED = 10  # works added to every count, so that nothing is rare among a handful
 # Limits on log odds. A line with three unusual shingles proves little, however rare it is.
@@ -116,6 +118,7 @@ def _compared(kind: str, name: str, sets: list[Shingles], size: int) -> _Item:
         close = np.sort(likeness[np.triu(alike, 1)])
         as_alike = len(close) - np.searchsorted(close, likeness[a, b])
         by_chance = (as_alike + 1) / (size * size / 2 + IMAGINED**2)
+        by_chance /= np.interp(likeness[a, b], [ALIKE[TEXT], CLEARLY_ALIKE], [JUST_ALIKE_WEIGHT, 1])
     else:  # the share of the others who wrote it too
         by_chance = (np.maximum(others[a], others[b]) + 1) / (size + IMAGINED)
     log_odds = np.zeros(alike.shape, np.float32)
