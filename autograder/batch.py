@@ -1,5 +1,6 @@
 """Grade submissions on all cores, each from its files to its result record."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -28,9 +29,11 @@ def grade_all(
     submissions: list[Submission], course: Course, nursery: Nursery, private: list[Path]
 ) -> Generator[Result, None, None]:
     """Results as they come, but none until the reference has earned full marks here."""
-    judge = Judge(course, load_key(course, course.seed), nursery)
+    passed = Path(tempfile.mkdtemp(dir=nursery.folder))  # private, and deleted with the nursery
+    judge = Judge(course, load_key(course, course.seed), nursery, passed=passed)
     list(graded_tests())  # imported once, before the fork
     check_confinement(nursery, private)
+    gc.freeze()  # or each process would keep walking, and so copying, the whole key
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ProcessPoolExecutor(
         min(cores or 1, len(submissions) + 1), multiprocessing.get_context("fork"), _join, (judge,)

@@ -21,8 +21,6 @@ class Failure(AssertionError):
 class Runaway(Failure):
     """The worker was lost to a time-out, a crash or a full scratch folder."""
 
-    places: list[dict[str, Any]] = field(default_factory=list)  # where it was, if that is known
-
     def __str__(self) -> str:
         return str(self.mistake)
 

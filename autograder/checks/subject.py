@@ -41,7 +41,7 @@ class Subject:
             self.replies[request] = self.ask(request)
         reply = self.replies[request]
         if "runaway" in reply:
-            self.lost = Runaway(reply["runaway"], places=reply.get("places", []))
+            self.lost = Runaway(reply["runaway"])
             raise self.lost
         if "unloaded" in reply:  # the answer needs a statement that ran away
             raise Failure(reply["unloaded"])

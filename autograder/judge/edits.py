@@ -16,9 +16,8 @@ import numpy as np
 from ..read.answers import Answers
 from ..read.mentions import BUILTINS, without_annotations
 from ..read.recovery import parse
+from .text_edits import Change, Edits, layout_edits, syntax_edits
 
-Change = tuple[int, int, str]  # a span of the text in UTF-8 bytes, and what replaces it
-Edits = Iterator[tuple[int, list[Change]]]  # each with its tier: lower ones are tried first
 Order = tuple[bool, int]  # whether it is away from the suspect lines, then its tier
 
 MOST_NAMES = 40  # that may replace one another
@@ -27,7 +26,6 @@ OPERATORS += ["< <= > >= == !=", "and or", "= += -= *="]
 ENDINGS = [" + 1", " - 1", " ** 2", " / 2", " * 2"]
 KEYWORDS = ("return", "yield")
 _OPERATOR = re.compile(rb"[-+*/^%@&|<>=!]+|\band\b|\bor\b")
-_TOKEN = re.compile(rb"\w+|\S|\xc2\xa0")
 _COLUMN = re.compile(rb"\[:, *(?:None|np.newaxis)\]|\.reshape\(\(?-1, *1\)?\)|(?<=\)), *1(?=\))")
 
 
@@ -48,17 +46,19 @@ class Vocabulary:
         return cls(sorted({*answers.definitions, *BUILTINS}), sorted(words), **given)
 
 
-def edits_of(text: str, vocabulary: Vocabulary, suspects: set[int]) -> Iterator[tuple[Order, str]]:
+def edits_of(
+    text: str, vocabulary: Vocabulary, suspects: set[int], last_tier: float
+) -> Iterator[tuple[Order, str]]:
     """Each different text in order: first the edits of the `suspects`, lines counted from 0."""
     tree, source, seen = parse(text), text.encode(), {text}
     if isinstance(tree, SyntaxError):
-        edits = _syntax_edits(source, tree.lineno or 1)
+        edits = syntax_edits(source, tree.lineno or 1)
     else:
         edits = _Editor(source, tree, vocabulary).edits()
     ordered = [
         ((source.count(b"\n", 0, changes[0][0]) not in suspects, tier), changes)
         for tier, changes in edits
-        if changes
+        if changes and tier <= last_tier
     ]
     for order, changes in sorted(ordered, key=lambda edit: edit[0]):
         edited = source
@@ -68,28 +68,6 @@ def edits_of(text: str, vocabulary: Vocabulary, suspects: set[int]) -> Iterator[
         if result not in seen and result.count("\n") == text.count("\n"):
             seen.add(result)
             yield order, result
-
-
-def _lines(source: bytes) -> Iterator[re.Match[bytes]]:
-    return re.finditer(rb"(?m)^( *)([^\n#]*[^\s#])", source)
-
-
-def _indents(line: re.Match[bytes]) -> Edits:
-    for width in range(max(len(line[1]) - 4, 0), len(line[1]) + 5):
-        yield 1, [(*line.span(1), " " * width)]
-
-
-def _syntax_edits(source: bytes, error_line: int) -> Edits:
-    yield 0, [(*space.span(), " ") for space in re.finditer(rb"\xc2\xa0", source)]
-    for line in _lines(source):
-        if abs(source.count(b"\n", 0, line.start()) + 1 - error_line) <= 1:
-            yield from _indents(line)
-            for token in _TOKEN.finditer(source, *line.span(2)):
-                yield from ((2, [(token.end(), token.end(), sign)]) for sign in ":)](,*=")
-                yield from ((2, [(*token.span(), new)]) for new in ("", *")](", "return", "def"))
-    for sign, meant in {"−": "-", "×": "*", "²": "**2", "\t": "    "}.items():
-        if found := list(re.finditer(sign.encode(), source)):
-            yield 0, [(*match.span(), meant) for match in found]
 
 
 def _kin(word: str, families: list[str]) -> list[str]:
@@ -135,9 +113,7 @@ class _Editor:
                 assert isinstance(node, ast.expr)
                 yield from self._additions(node)
         yield from self._everywhere()
-        for line in _lines(self.source):
-            yield from (edit for edit in _indents(line) if len(edit[1][0][2]) % 4 == 0)
-            yield from self._moved_brackets(line)
+        yield from layout_edits(self.source)
 
     def _words(self, node: ast.AST) -> Edits:
         """Another name, attribute, keyword or number."""
@@ -258,14 +234,6 @@ class _Editor:
             for other in get_close_matches(field, self.vocabulary.attributes, 3):
                 yield 1, [(*match.span(), other) for match in found]
         yield 1, [(*match.span(), "") for match in _COLUMN.finditer(self.source)]
-
-    def _moved_brackets(self, line: re.Match[bytes]) -> Edits:
-        start, end = line.span(2)
-        gaps = [token.end() for token in re.finditer(rb"[\w.]+|[])]", self.source[:end])]
-        for bracket in re.finditer(rb"\)", self.source[:end]):
-            near = sorted((g for g in gaps if g > start), key=lambda g: abs(g - bracket.start()))
-            for gap in near[:6] if bracket.start() >= start else []:
-                yield 3, [(*bracket.span(), ""), (gap, gap, ")")]
 
     def _operator(self, left: ast.expr, right: ast.expr) -> Edits:
         if sign := _OPERATOR.search(self.source, self.span(left)[1], self.span(right)[0]):

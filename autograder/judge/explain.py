@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checks.failures import Mismatch, Raised, Runaway
+from ..checks.failures import Mismatch, Raised
 from ..model.course import Course
 from ..model.display import as_text
 from ..model.results import Deduction, Diagnosis, ExerciseResult
@@ -18,9 +18,15 @@ OFFERED_BELOW = 0.25  # of its points: a real attempt that keeps less, for no pr
 
 
 def result_of(
-    verdict: Verdict, name: str, course: Course, key: Key, language: str, held: str = ""
+    verdict: Verdict,
+    name: str,
+    course: Course,
+    key: Key,
+    language: str,
+    held: str = "",
+    is_attempt: bool = False,
 ) -> ExerciseResult:
-    """`held` is a reason for which a person must decide."""
+    """`held` is a reason for which a person must decide. An attempt is offered if it gets 0."""
     result = ExerciseResult(None, 0, verdict.mistake, "", None, verdict.carried, verdict.properties)
     for finding in verdict.findings:
         diagnosis = _explain(finding, name, key, withhold=bool(verdict.carried))
@@ -33,6 +39,8 @@ def result_of(
             result.offered = _likeness(finding)
     result.held = held
     price(result, course.exercises[name], course)
+    if is_attempt and not (result.points or result.held or result.offered):
+        result.offered = str(result.mistake)
     result.message = as_text(result, language)
     return result
 
@@ -68,8 +76,6 @@ def _explain(finding: Finding, exercise: str, key: Key, withhold: bool) -> Diagn
     elif isinstance(failure, Raised) and entry.get("show_error", True) and not withhold:
         diagnosis.got = show(str(failure))
         diagnosis.where = _where(_own_place(failure.error, exercise, key), key)
-    elif isinstance(failure, Runaway) and failure.places:
-        diagnosis.where = _where(failure.places[-1], key)
     if finding.edit:
         diagnosis.where = _where({"cell": finding.edit.cell, "line": finding.edit.line}, key)
     return diagnosis

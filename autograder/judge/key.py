@@ -36,6 +36,11 @@ class Sheet:
     right: list[Any]  # the reference's values for those
     mistakes: list[tuple[str, list[Any]]]  # each known mistake, and its values for those
 
+    @property
+    def tried(self) -> list[Property]:
+        """On every answer. The others only excuse one that follows an earlier mistake."""
+        return [checked for checked in self.properties if not checked.follows]
+
 
 @dataclass
 class Key:

@@ -1,6 +1,7 @@
 """Prove a slip: find one small edit of the student's own code that passes every property."""
 
 import heapq
+import math
 import re
 import textwrap
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from ..checks.subject import Subject
 from ..model.course import Exercise
 from ..model.results import Edit
 from ..read.answers import Answers
-from ..read.pieces import Piece, Rank
+from ..read.pieces import Piece
 from ..read.recovery import parse
 from ..sandbox import wire
 from ..sandbox.runner import Runner
@@ -40,7 +41,7 @@ def find_edit(
     exercise: Exercise, verdict: Verdict, new_runner: Callable[[], Runner], key: Key
 ) -> Edit | None:
     name, failed = exercise.name, verdict.failed[0]
-    every = [p for p in key.sheets[name].properties if p.weight and not p.follows]
+    every = [checked for checked in key.sheets[name].tried if checked.weight]
     screens = [replace(failed, examples=failed.examples[:1], calls=failed.calls[:1]), failed]
     is_proven = all(finding.kind for finding in verdict.findings)
     most_effort = MOST_EFFORT / 5 if is_proven else MOST_EFFORT
@@ -48,9 +49,9 @@ def find_edit(
     with new_runner() as screening:
         answers = screening.run.program.answers
         parts, touched = answers.parts(name), set()
-        for candidate in islice(_candidates(answers, name, verdict, key), MOST_EDITS):
-            if is_proven and candidate.order[1] > LIKELY:
-                continue
+        vocabulary = Vocabulary.of(answers, key.messages["edits"])
+        candidates = _candidates(parts, vocabulary, verdict, LIKELY if is_proven else math.inf)
+        for candidate in islice(candidates, MOST_EDITS):
             touched.add(candidate.piece)
             source = _source(parts, touched, candidate, exercise, answers)
             student = _edited(screening, source, name, exercise.call_seconds * SCREENING_SHARE)
@@ -68,18 +69,19 @@ def find_edit(
     return None
 
 
-def _candidates(answers: Answers, exercise: str, verdict: Verdict, key: Key) -> Iterator[Candidate]:
-    parts = [p for p in answers.parts(exercise) if p.rank and p.text and not p.is_import]
-    parts = [p for p in parts if not (p.name == "__init__" and p.rank is Rank.ASIDE)]
+def _candidates(
+    parts: list[Piece], vocabulary: Vocabulary, verdict: Verdict, last_tier: float
+) -> Iterator[Candidate]:
+    parts = [piece for piece in parts if piece.rank and piece.is_own_work]
     if sum(len(piece.text) for piece in parts) > MOST_CHARACTERS:
         return
     failure = verdict.findings[0].failure
     places = failure.error["places"] if isinstance(failure, Raised) else []
-    vocabulary = Vocabulary.of(answers, key.messages["edits"])
 
     def of(piece: Piece) -> Iterator[Candidate]:
         raised = {p["line"] - piece.line for p in places if p["cell"] == (piece.cell or 0)}
-        return (Candidate(piece, t, order) for order, t in edits_of(piece.text, vocabulary, raised))
+        edits = edits_of(piece.text, vocabulary, raised, last_tier)
+        return (Candidate(piece, text, order) for order, text in edits)
 
     found = heapq.merge(*map(of, parts), key=lambda candidate: candidate.order)
     yield from (c for c in found if not isinstance(parse(c.text), SyntaxError))

@@ -18,6 +18,7 @@ class Verdict:
     findings: list[Finding] = field(default_factory=list)  # the separate mistakes
     failed: list[Property] = field(default_factory=list)  # even those that cost nothing
     carried: list[str] = field(default_factory=list)  # earlier exercises taken as right
+    is_standalone: bool = False  # the probes took no name of the student's but the exercise's own
 
     @property
     def mistake(self) -> str | None:
@@ -41,7 +42,7 @@ class Verdict:
 
 def judge_exercise(name: str, ask: Ask, key: Key, bodies: Bodies) -> Verdict:
     student = Subject(name, ask)
-    tried = [checked for checked in key.sheets[name].properties if not checked.follows]
+    tried = key.sheets[name].tried
     failures = [(p, f) for p in tried if (f := first_failure(student, [p], key, bodies))]
     failed = [checked for checked, _ in failures]
     passed = {checked.name: all(checked is not other for other in failed) for checked in tried}
@@ -49,7 +50,9 @@ def judge_exercise(name: str, ask: Ask, key: Key, bodies: Bodies) -> Verdict:
     costly = [(checked, failure) for checked, failure in failures if checked.weight]
     with np.errstate(all="ignore"):
         findings = find_mistakes(costly, student, key, passes_some=earned > 0)
-    return Verdict(earned / sum(checked.weight for checked in tried), passed, findings, failed)
+    share = earned / sum(checked.weight for checked in tried)
+    is_standalone = all(reply.get("others") == [] for reply in student.replies.values())
+    return Verdict(share, passed, findings, failed, is_standalone=is_standalone)
 
 
 def first_failure(

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from ..model.course import Course
 from .mentions import NAME_MAKERS, reach
-from .pieces import Piece, Rank
+from .pieces import Piece
 
 
 class Answers:
@@ -93,11 +93,7 @@ class Answers:
 
     def code(self, exercise: str) -> str:
         """The answer as the student wrote it, with its helpers. "" if absent."""
-        shown = [p for p in self.parts(exercise) if not (p.is_import or self._is_given_init(p))]
-        return "\n\n".join(piece.text for piece in shown if piece.text)
-
-    def _is_given_init(self, piece: Piece) -> bool:
-        return piece.name == "__init__" and piece.rank is Rank.ASIDE
+        return "\n\n".join(piece.text for piece in self.parts(exercise) if piece.is_own_work)
 
     def uses(self, exercise: str) -> set[str]:
         """The other exercises that this one may reach, whether or not they were answered."""

@@ -48,6 +48,12 @@ class Piece:
     def place(self) -> str:
         return place(self.cell, self.line)
 
+    @property
+    def is_own_work(self) -> bool:
+        """Neither an import nor the given `__init__`."""
+        is_given = self.name == "__init__" and self.rank is Rank.ASIDE
+        return bool(self.text) and not (self.is_import or is_given)
+
 
 def place(cell: int | None, line: int) -> str:
     return f"cell {cell}, line {line}" if cell else f"line {line}"

@@ -18,6 +18,8 @@ BOOSTER = "FunctionalGradientBoosting"
 MOST_STAGES = 200
 ANY_LOSS, ANY_LEARNER = probe_loss(square=0.5), next(iter(LEARNERS))
 
+_sets_nothing_more: set[Any] = set()  # each `fit` seen to leave only what `_planted` sets anyway
+
 
 def _method(booster: Any, name: str) -> Any:
     if not hasattr(booster, name):
@@ -125,15 +127,17 @@ def _planted(
         "n_iterations": len(planes),
         "learning_rate": learning_rate,
     }
-    kind = work.names.get(BOOSTER, type(BOOSTER, (), {}))
+    kind = work.get(BOOSTER, type(BOOSTER, (), {}))
     booster = object.__new__(kind)
     with suppress(Exception):
         booster.__init__(*given.values())
+    losses = [1 + abs(stage - len(planes) // 3) for stage in range(len(planes) + 1)]
+    learnt = {"f0": np.float64(f0), "models": planes, "train_losses": losses}
     if fit_like is not None:
         with suppress(Exception):
             booster.fit(fit_like + 1, np.arange(len(fit_like), dtype=float))
-    losses = [1 + abs(stage - len(planes) // 3) for stage in range(len(planes) + 1)]
-    learnt = {"f0": np.float64(f0), "models": planes, "train_losses": losses}
+            if vars(booster).keys() <= {*given, *learnt}:
+                _sets_nothing_more.add(kind.fit)
     for name, value in (given | learnt).items():
         with suppress(AttributeError):  # a read-only property
             setattr(booster, name, value)
@@ -148,7 +152,8 @@ def _on_planted(use: Callable[[Any], Any], work: Workspace, state: dict[str, Any
         raise
     except Exception:
         with suppress(Exception):
-            return use(_planted(work, **state, fit_like=X))
+            if work[BOOSTER].fit not in _sets_nothing_more:
+                return use(_planted(work, **state, fit_like=X))
         raise
 
 
@@ -206,7 +211,7 @@ def prediction_after_another(
     """A classifier, used before or meanwhile on other rows, and on the same buffer."""
 
     def use(booster: Any) -> Any:
-        booster.loss_fn = work.names.get("logistic_loss", booster.loss_fn)
+        booster.loss_fn = work.get("logistic_loss", booster.loss_fn)
         buffer = X + 1
         _predict(booster, exercise, buffer, stage)
         _predict(booster, exercise, buffer, dict.fromkeys(stage, 1))
