@@ -18,7 +18,9 @@ BOOSTER = "FunctionalGradientBoosting"
 MOST_STAGES = 200
 ANY_LOSS, ANY_LEARNER = probe_loss(square=0.5), next(iter(LEARNERS))
 
-_sets_nothing_more: set[Any] = set()  # each `fit` seen to leave only what `_planted` sets anyway
+# For a student's `fit`, whether running it first makes a difference. It is slow, and it makes
+# none if it leaves only the attributes that `_planted` sets anyway.
+_fit_matters: dict[Any, bool] = {}
 
 
 def _method(booster: Any, name: str) -> Any:
@@ -137,7 +139,7 @@ def _planted(
         with suppress(Exception):
             booster.fit(fit_like + 1, np.arange(len(fit_like), dtype=float))
             if vars(booster).keys() <= {*given, *learnt}:
-                _sets_nothing_more.add(kind.fit)
+                _fit_matters.setdefault(kind.fit, False)
     for name, value in (given | learnt).items():
         with suppress(AttributeError):  # a read-only property
             setattr(booster, name, value)
@@ -152,8 +154,10 @@ def _on_planted(use: Callable[[Any], Any], work: Workspace, state: dict[str, Any
         raise
     except Exception:
         with suppress(Exception):
-            if work[BOOSTER].fit not in _sets_nothing_more:
-                return use(_planted(work, **state, fit_like=X))
+            if _fit_matters.get(fit := work[BOOSTER].fit, True):
+                result = use(_planted(work, **state, fit_like=X))
+                _fit_matters[fit] = True  # even if it keeps its state elsewhere
+                return result
         raise
 
 
