@@ -29,8 +29,7 @@ def grade_all(
     submissions: list[Submission], course: Course, nursery: Nursery, private: list[Path]
 ) -> Generator[Result, None, None]:
     """Results as they come, but none until the reference has earned full marks here."""
-    passed = Path(tempfile.mkdtemp(dir=nursery.folder))  # private, and deleted with the nursery
-    judge = Judge(course, load_key(course, course.seed), nursery, passed=passed)
+    judge = Judge(course, load_key(course, course.seed), nursery)
     list(graded_tests())  # imported once, before the fork
     check_confinement(nursery, private)
     gc.freeze()  # or each process would keep walking, and so copying, the whole key

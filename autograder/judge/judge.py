@@ -9,7 +9,6 @@ import traceback
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
-from pathlib import Path
 
 from ..checks.subject import Subject
 from ..model.course import Course, Exercise
@@ -23,7 +22,6 @@ from .explain import result_of
 from .key import Key
 from .mending import find_edit
 from .properties import body_of
-from .repeats import Repeats
 from .runs import Runs
 from .verdict import Verdict, first_failure, judge_exercise
 
@@ -49,17 +47,15 @@ class Judge:
     key: Key
     nursery: Nursery
     public: bool = False
-    passed: Path | None = None  # a folder in which a class's judges note the answers that pass
 
     def judge(self, program: Program, language: str, doubts: Mapping[str, str] = {}) -> Judgement:
         """`doubts` says, for some exercises, why their 0 would not be final."""
         judgement = Judgement()
         unsound: dict[str, Verdict] = {}  # what later exercises cannot rely on
-        repeats = Repeats(program, self.passed) if self.passed else None
         with Runs(program, self.nursery) as runs:
             for name, exercise in self.course.exercises.items():
                 try:
-                    verdict = self._once(exercise, runs, unsound, repeats)
+                    verdict = self._verdict(exercise, runs, unsound)
                     if verdict.failed:
                         unsound[name] = verdict
                     prying = PRYING.format(place) if (place := program.prying(name)) else ""
@@ -81,22 +77,6 @@ class Judge:
         judgement.repairs, judgement.runs = runs.repairs(), runs.deciding
         judgement.attention = list(dict.fromkeys(judgement.attention))
         return judgement
-
-    def _once(
-        self, exercise: Exercise, runs: Runs, unsound: dict[str, Verdict], repeats: Repeats | None
-    ) -> Verdict:
-        """The verdict, without trying again the very code that has passed for someone else."""
-        name = exercise.name
-        if not (repeats and repeats.is_plain and runs.runs_clean()):
-            return self._verdict(exercise, runs, unsound)
-        if repeats.has_passed(name):
-            runs.deciding[name] = runs.as_written
-            return Verdict(1.0, {checked.name: True for checked in self.key.sheets[name].tried})
-        verdict = self._verdict(exercise, runs, unsound)
-        is_unaided = runs.deciding[name] is runs.as_written and not verdict.carried
-        if is_unaided and verdict.is_standalone and not verdict.failed:
-            repeats.note_pass(name)
-        return verdict
 
     def _verdict(self, exercise: Exercise, runs: Runs, unsound: dict[str, Verdict]) -> Verdict:
         used = {} if self.public else _unsound_and_used(exercise, runs.program, unsound)

@@ -37,11 +37,6 @@ class Runs:
         for runner in self._runners.values():
             runner.close()
 
-    def runs_clean(self) -> bool:
-        """Whether every cell, as written, runs to its end."""
-        self.runner(self.as_written).load()
-        return not (self.as_written.errors or self.as_written.skips())
-
     def others(self, exercise: str) -> Iterator[Run]:
         """The runs worth trying after `as_written`. Each is chosen once the last has been tried."""
         first, repaired = self.as_written, self.repaired

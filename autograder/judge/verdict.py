@@ -18,7 +18,6 @@ class Verdict:
     findings: list[Finding] = field(default_factory=list)  # the separate mistakes
     failed: list[Property] = field(default_factory=list)  # even those that cost nothing
     carried: list[str] = field(default_factory=list)  # earlier exercises taken as right
-    is_standalone: bool = False  # the probes took no name of the student's but the exercise's own
 
     @property
     def mistake(self) -> str | None:
@@ -50,9 +49,7 @@ def judge_exercise(name: str, ask: Ask, key: Key, bodies: Bodies) -> Verdict:
     costly = [(checked, failure) for checked, failure in failures if checked.weight]
     with np.errstate(all="ignore"):
         findings = find_mistakes(costly, student, key, passes_some=earned > 0)
-    share = earned / sum(checked.weight for checked in tried)
-    is_standalone = all(reply.get("others") == [] for reply in student.replies.values())
-    return Verdict(share, passed, findings, failed, is_standalone=is_standalone)
+    return Verdict(earned / sum(checked.weight for checked in tried), passed, findings, failed)
 
 
 def first_failure(

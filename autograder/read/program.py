@@ -49,7 +49,6 @@ class Program:
     """`as_written` and `repaired` are each run in order, whether or not the last step failed."""
 
     def __init__(self, cells: list[CodeCell], course: Course, handout: Handout) -> None:
-        self.handout = handout
         self.modules: dict[str, str] = {}  # the student's other .py files, which it may import
         self.repairs: list[str] = []  # always listed
         self.mends: list[str] = []  # listed if the repaired run decides a mark

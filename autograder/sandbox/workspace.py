@@ -10,7 +10,7 @@ from typing import Any
 
 from . import wire
 
-Reply = dict[str, Any]  # `value`, `changed` and `others`, or `error`
+Reply = dict[str, Any]  # `value` and `changed`, or `error`
 MOST_PLACES = 20
 
 
@@ -30,16 +30,11 @@ class Workspace:
 
     def __init__(self, probes: ModuleType, names: dict[str, Any]) -> None:
         self.probes, self.names = probes, names
-        self._taken: set[str] = set()  # by the probe that is running
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.names:
             raise NotDefined(name, name=name)
-        return self.get(name, None)
-
-    def get(self, name: str, default: Any) -> Any:
-        self._taken.add(name)
-        return self.names.get(name, default)
+        return self.names[name]
 
     def ask(self, request: bytes) -> Reply:
         """As a worker would answer, but in this process."""
@@ -55,13 +50,12 @@ class Workspace:
             return wire.encode({"error": self.describe(error)})
 
     def probe(self, probe: str, exercise: str, inputs: dict[str, Any]) -> Reply:
-        """Try an answer on `inputs`, and tell which it modified, and what `others` were taken."""
-        self._taken.clear()
+        """Try an answer on `inputs`, and tell which of them it modified."""
         before = {name: wire.encode(value) for name, value in inputs.items()}
         function: Callable[..., Any] = getattr(self.probes, probe)
         value = function(self, exercise, **inputs)
         changed = [name for name in inputs if wire.encode(inputs[name]) != before[name]]
-        return {"value": value, "changed": changed, "others": sorted(self._taken - {exercise})}
+        return {"value": value, "changed": changed}
 
     def describe(self, error: BaseException) -> dict[str, Any]:
         """The error as the student should see it: `places` has their frames, innermost last."""

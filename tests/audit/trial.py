@@ -11,7 +11,7 @@ from autograder.read import program_from_cells
 from autograder.sandbox.workers import Nursery
 
 
-def judge_source(nursery, key, source, exercises=None, call_seconds=None, **options):
+def judge_source(nursery, key, source, exercises=None, public=False, call_seconds=None):
     """The results of `exercises` (by default all) for a submission that is this one file."""
     course = load_course()
     program = program_from_cells([source], course)
@@ -21,7 +21,7 @@ def judge_source(nursery, key, source, exercises=None, call_seconds=None, **opti
         if exercises is None or name in exercises
     }
     return (
-        Judge(replace(course, exercises=chosen), key, nursery, **options)
+        Judge(replace(course, exercises=chosen), key, nursery, public)
         .judge(program, "en")
         .exercises
     )

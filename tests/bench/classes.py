@@ -34,12 +34,12 @@ def _solutions():
     return {cell.id: re.sub(r"(?m)^ *#.*\n?", "", cell.source) for cell in cells}
 
 
-def code_cells(number, wrong=WRONG, own_way=OWN_WAY):
+def code_cells(number, wrong=WRONG):
     """Student `number`'s code for each solution cell."""
     rng, chosen = random.Random(number), {}
     for name in load_course().exercises:
         luck = rng.random()
-        if luck < wrong + own_way:
+        if luck < wrong + OWN_WAY:
             usable = [a for a in ANSWERS if a.exercise == name and a.half in ("first", "second")]
             usable = [a for a in usable if a.right == (luck >= wrong) and "calls_later" not in a.id]
             chosen[name] = rng.choice(usable)
@@ -50,9 +50,9 @@ def code_cells(number, wrong=WRONG, own_way=OWN_WAY):
     return cells
 
 
-def notebook(number, language="fr", wrong=WRONG, own_way=OWN_WAY, unfinished=()):
+def notebook(number, language="fr", wrong=WRONG, unfinished=()):
     filled = copy.deepcopy(_handout(language))
-    answers = code_cells(number, wrong, own_way)
+    answers = code_cells(number, wrong)
     answers |= {q: WRITTEN[language].format(number, q[1:]) for q in load_course().written}
     for cell in filled.cells:
         if cell.id in answers and cell.id not in unfinished:

@@ -124,18 +124,24 @@ def kinked_losses(draw: st.DrawFn) -> Described:
     return probe_loss(above=above, below=below)
 
 
+def off_kinks(scores: Any) -> Any:
+    """Never equal to a target of two decimals: at a kink, several derivatives would be right."""
+    return (scores + 0.005).round(3)
+
+
 @st.composite
 def near_kinks(draw: st.DrawFn) -> tuple[Any, Any]:
     """Residuals far smaller than any finite difference's step."""
     y = draw(arrays(N))
     y[:4] = 0
-    return y, np.concatenate([[1e-11, -1e-11, 1e-7, -1e-7], draw(arrays(N - 4))])
+    return y, np.concatenate([[1e-11, -1e-11, 1e-7, -1e-7], off_kinks(draw(arrays(N - 4)))])
 
 
 @st.composite
 def large_pairs(draw: st.DrawFn) -> tuple[Any, Any]:
     y, f_hat = draw(arrays((2, N), -9000, 9000))
-    f_hat[:2] = (y[:2] + draw(arrays(2, -1, 1))).round(2)
+    f_hat[:2] = y[:2] + draw(arrays(2, -1, 1))
+    f_hat = off_kinks(f_hat)
     y[2:4], f_hat[2:4] = [1e4, -1e4], [-1e4, 1e4]
     return y, f_hat
 
@@ -282,7 +288,8 @@ def objective(loss_fn: Described, min_hessian: float, y_true: Any, y_pred: Any) 
 def objectives(size: int = N, y_true: Any = None) -> st.SearchStrategy[Any]:
     """The loss waves, so its second derivative falls on both sides of the floor, and below 0."""
     y_true = arrays(size) if y_true is None else y_true
-    return st.builds(objective, smooth_losses(wave=True), decimals(0.2, 0.9), y_true, arrays(size))
+    y_pred = arrays(size).map(off_kinks)
+    return st.builds(objective, smooth_losses(wave=True), decimals(0.2, 0.9), y_true, y_pred)
 
 
 # Its second derivative, 1.5 sin(f - y) + 0.2, is below 0, between 0 and the floor, and above.

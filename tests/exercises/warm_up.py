@@ -23,7 +23,7 @@ TRACED_ROUTES = 12
 
 def before_forking() -> None:
     """Tracing only: once JAX has computed anything, a fork of this process would deadlock."""
-    _compile_quickly()
+    _configure()
     for module in OFTEN_IMPORTED.split():
         importlib.import_module(module)
     with grading_conditions():
@@ -35,7 +35,7 @@ def before_forking() -> None:
 
 
 def before_recording() -> None:
-    _compile_quickly()
+    _configure()
     use_cache(os.environ["COMPILED_FOLDER"])
     done = Path(os.environ["COMPILED_FOLDER"], f"idioms-{jax.__version__}")
     if not done.exists():
@@ -52,6 +52,8 @@ def use_cache(folder: str) -> None:
     jax.config.update("jax_persistent_cache_enable_xla_caches", "none")  # or keys hold the folder
 
 
-def _compile_quickly() -> None:
+def _configure() -> None:
+    # Or a cell's endless loop would return at once, and go on running while answers are tried.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
     if jax.__version_info__ < (0, 11):  # it halves the time to compile, but later ones abort on it
         os.environ["XLA_FLAGS"] += " --xla_cpu_use_fusion_emitters=false"

@@ -129,7 +129,7 @@ def _planted(
         "n_iterations": len(planes),
         "learning_rate": learning_rate,
     }
-    kind = work.get(BOOSTER, type(BOOSTER, (), {}))
+    kind = work.names.get(BOOSTER, type(BOOSTER, (), {}))
     booster = object.__new__(kind)
     with suppress(Exception):
         booster.__init__(*given.values())
@@ -215,7 +215,7 @@ def prediction_after_another(
     """A classifier, used before or meanwhile on other rows, and on the same buffer."""
 
     def use(booster: Any) -> Any:
-        booster.loss_fn = work.get("logistic_loss", booster.loss_fn)
+        booster.loss_fn = work.names.get("logistic_loss", booster.loss_fn)
         buffer = X + 1
         _predict(booster, exercise, buffer, stage)
         _predict(booster, exercise, buffer, dict.fromkeys(stage, 1))
