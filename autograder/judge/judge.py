@@ -80,13 +80,7 @@ class Judge:
 
     def _verdict(self, exercise: Exercise, runs: Runs, unsound: dict[str, Verdict]) -> Verdict:
         used = {} if self.public else _unsound_and_used(exercise, runs.program, unsound)
-        run, verdict = runs.as_written, self._with_credit(exercise, runs, runs.as_written, used)
-        for other in runs.others(exercise.name):
-            if _is_final(verdict):
-                break
-            again = self._with_credit(exercise, runs, other, used)
-            if again.share >= verdict.share and not again.fails_like(verdict):
-                run, verdict = other, again
+        run, verdict = self._best_run(exercise, runs, used)
         runs.deciding[exercise.name] = run
         if self.public or not verdict.fails_ordinary or verdict.ran_away:
             return verdict
@@ -101,6 +95,23 @@ class Judge:
                 mistake = first.mistake if is_telling else None
                 verdict.findings = [Finding(first.failure, mistake, SLIP, edit)]
         return verdict
+
+    def _best_run(
+        self, exercise: Exercise, runs: Runs, used: dict[str, Verdict]
+    ) -> tuple[Run, Verdict]:
+        run, verdict = runs.as_written, self._with_credit(exercise, runs, runs.as_written, used)
+        for other in runs.others(exercise.name):
+            if _is_final(verdict):
+                break
+            again = self._with_credit(exercise, runs, other, used)
+            if again.share >= verdict.share and not again.fails_like(verdict):
+                run, verdict = other, again
+        program = runs.program
+        if verdict.broke_off and program.has_own_experiments and program.started(exercise.name):
+            again = self._with_credit(exercise, runs, runs.bare, used)
+            if again.share > verdict.share:
+                return runs.bare, again
+        return run, verdict
 
     def _with_credit(
         self, exercise: Exercise, runs: Runs, run: Run, used: dict[str, Verdict]
@@ -152,12 +163,13 @@ class Judge:
 def _unsound_and_used(
     exercise: Exercise, program: Program, unsound: dict[str, Verdict]
 ) -> dict[str, Verdict]:
-    if not unsound or not program.started(exercise.name):
+    if not program.started(exercise.name):
         return {}
     used = program.uses(exercise.name)
     for name in exercise.also_runs:
         used |= {name} | program.uses(name)
-    return {name: verdict for name, verdict in unsound.items() if name in used}
+    untried = {name: Verdict(0, {}) for name in program.withdrawn(exercise.name)}
+    return untried | {name: verdict for name, verdict in unsound.items() if name in used}
 
 
 def _is_final(verdict: Verdict) -> bool:

@@ -10,16 +10,16 @@ from ..sandbox import wire
 
 def stand_in_request(replaced: dict[str, list[str]]) -> bytes:
     """`replaced` has, for each exercise, the student's helpers of which it is another name."""
-    exercises = load_course().exercises
+    _, functions, owners = _split_reference()
     source = _cut(frozenset(replaced))
-    replaces = [(e.method_of, n, replaced[n]) for n, e in exercises.items() if n in replaced]
-    terms = {"source": source, "replaces": replaces, "exercises": list(exercises)}
+    replaces = [(owners.get(name), name, replaced[name]) for name in functions if name in replaced]
+    terms = {"source": source, "replaces": replaces, "exercises": list(load_course().exercises)}
     return wire.encode(["stand_in", terms])
 
 
 @cache
 def _cut(replaced: frozenset[str]) -> str:
-    shared, functions = _split_reference()
+    shared, functions, _ = _split_reference()
 
     def calls(name: str) -> set[str]:
         nodes = ast.walk(functions[name])
@@ -30,8 +30,9 @@ def _cut(replaced: frozenset[str]) -> str:
 
 
 @cache
-def _split_reference() -> tuple[list[ast.stmt], dict[str, ast.stmt]]:
-    """What the handout gives anyway, and every function and answered method as a function."""
+def _split_reference() -> tuple[list[ast.stmt], dict[str, ast.stmt], dict[str, str]]:
+    """What the handout gives anyway, each function and answered method, and each method's class."""
+    owners: dict[str, str] = {}
     functions: dict[str, ast.stmt] = {}
     shared: list[ast.stmt] = []
     text = (SOLUTION / "reference.py").read_text(encoding="utf-8-sig")
@@ -42,12 +43,13 @@ def _split_reference() -> tuple[list[ast.stmt], dict[str, ast.stmt]]:
             node.body = [member for member in node.body if member not in answers] or [ast.Pass()]
             names = {getattr(method, "name", "") for method in answers}
             functions |= {getattr(m, "name", ""): _CallOwnMethods(names).visit(m) for m in answers}
+            owners |= dict.fromkeys(names, node.name)
             shared.append(node)
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             functions[node.name] = node
         else:
             shared.append(node)
-    return shared, functions
+    return shared, functions, owners
 
 
 def _lines(text: str, node: ast.stmt) -> str:

@@ -3,6 +3,8 @@
 1. As written, as "Restart and run all" does, with a few seconds for the student's experiments.
 2. Repaired, if that could differ.
 3. Repaired and patient, if experiments were skipped: nothing shows for sure that none is needed.
+4. Repaired and bare, with no experiment, if the answer raised an error or crashed. An experiment
+   may have used up the worker's memory, or asked for a GPU.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,6 +26,7 @@ class Runs:
         self.as_written = Run(program, False, BRISK * seconds)
         self.repaired = Run(program, True, BRISK * seconds)
         self.patient = Run(program, True, PATIENT * seconds)
+        self.bare = Run(program, True, 0)
         self.deciding: dict[str, Run] = {}  # by exercise
         self._runners: dict[tuple[int, tuple[str, ...]], Runner] = {}
 
@@ -64,7 +67,7 @@ class Runs:
     def repairs(self) -> list[str]:
         """All that makes a mark differ from that of "Restart and run all"."""
         notes = self.as_written.skips()
-        for run in (self.repaired, self.patient):
+        for run in (self.repaired, self.patient, self.bare):
             if any(run is deciding for deciding in self.deciding.values()):
                 made = [*self.program.mends, *run.mends, *run.skips(), *self.as_written.failures()]
                 notes += made or ["Ran the code one statement at a time."]

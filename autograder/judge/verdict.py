@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..checks.failures import Failure, Runaway
+from ..checks.failures import Failure, Raised, Runaway
 from ..checks.subject import Ask, Subject
 from .diagnosis import Finding, find_mistakes
 from .key import Bodies, Key, Property
@@ -30,6 +30,12 @@ class Verdict:
     @property
     def ran_away(self) -> bool:
         return any(isinstance(finding.failure, Runaway) for finding in self.findings)
+
+    @property
+    def broke_off(self) -> bool:
+        """Whether it raised an error or lost its worker, other than by running out of time."""
+        stopped = any(isinstance(finding.failure, Raised | Runaway) for finding in self.findings)
+        return stopped and self.mistake != "timeout"
 
     def fails_like(self, other: "Verdict") -> bool:
         return self._outline() == other._outline()

@@ -112,5 +112,9 @@ def _doubt_what_was_not_asked(work: Work, course: Course, origin: Origin) -> Non
     missing += [name for name, answer in work.written.items() if not answer.text]
     if unasked := [name for name in missing if name not in asked]:
         work.attention.append(f"The handout of {work.file} did not ask for {', '.join(unasked)}.")
+        counted = [name for name, exercise in course.exercises.items() if not exercise.bonus]
+        work.held |= {
+            name: "The handout did not ask for it." for name in counted if name in unasked
+        }
         for question in work.written.keys() & unasked:
             work.written[question].unsure = True

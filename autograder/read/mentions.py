@@ -23,6 +23,7 @@ class Names:
     binds: frozenset[str]  # global names, "*" for `import *`
     reads: frozenset[str]  # global names
     calls: frozenset[str]  # those of `reads` that it calls
+    acts_on: frozenset[str]  # the name whose method it calls, if it does nothing else
     words: frozenset[str]  # attributes and strings, which may name a method
     attaches: frozenset[str]  # attributes that it sets when it runs
     imports: frozenset[str]  # top-level packages, but for those inside a `try`
@@ -47,6 +48,7 @@ def names_in(statement: ast.stmt) -> Names:
         binds=frozenset(_bound(now)),
         reads=frozenset(reads),
         calls=frozenset(calls),
+        acts_on=frozenset(_acted_on(statement)),
         words=frozenset(filter(str.isidentifier, words)),
         attaches=frozenset(attaches | (words | reads if _sets_by_name(now) else set())),
         imports=frozenset(name for n in nodes if id(n) not in tried for name in _packages(n)),
@@ -97,6 +99,13 @@ def _bound(nodes: list[ast.AST]) -> set[str]:
         elif isinstance(node, ast.alias):
             names.add(node.asname or node.name.partition(".")[0])
     return names
+
+
+def _acted_on(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+            return [name]
+    return []
 
 
 def _sets_by_name(nodes: list[ast.AST]) -> bool:

@@ -61,7 +61,7 @@ def place(cell: int | None, line: int) -> str:
 
 def is_program(cell: str) -> bool:
     """Whether a cell is Python rather than prose or comments."""
-    pieces = [p for p in pieces_of(cell) if p.name or "get_ipython" not in p.names.calls]
+    pieces = [p for p in pieces_of(cell) if not p.source.startswith("get_ipython(")]
     broken = sum(bool(piece.errors) for piece in pieces)
     return any(p.name or p.is_import for p in pieces) or len(pieces) > 2 * broken
 
@@ -143,18 +143,31 @@ def _split(body: list[ast.stmt], lines: list[str], offset: int) -> Iterator[Piec
                 yield from _imports(node, line)
             case ast.If(orelse=[]) if _MAIN_GUARD.match(source):
                 yield from (p if p.name else aside(p) for p in _split(node.body, lines, offset))
-            case ast.Try(tried, handlers, [], []) if all(
-                isinstance(step, ast.Import | ast.ImportFrom) for step in tried
-            ) and all(isinstance(s, ast.Pass | ast.Expr) for h in handlers for s in h.body):
-                for piece in _split(tried, lines, offset):  # optional, with no fallback
-                    yield replace(piece, names=replace(piece.names, imports=frozenset()))
+            case ast.Try():
+                yield from _tried(node, lines, offset)
             case ast.Pass() | ast.Global() | ast.Expr(ast.Constant()):
                 pass
             case _:
-                try:
-                    yield from _with_magic(node, _piece(node, lines, offset))
-                except RecursionError:
-                    yield _unrunnable(source, line, TOO_DEEP)
+                yield from _with_magic(node, _whole(node, lines, offset))
+
+
+def _tried(node: ast.Try, lines: list[str], offset: int) -> Iterator[Piece]:
+    """Its imports one by one, so that a missing library costs no other, then any fallback."""
+    imports = [step for step in node.body if isinstance(step, ast.Import | ast.ImportFrom)]
+    for piece in _split([*imports], lines, offset):
+        yield replace(piece, names=replace(piece.names, imports=frozenset()))  # it is optional
+    handling = [step for handler in node.handlers for step in handler.body]
+    only_tells = all(isinstance(step, ast.Pass | ast.Expr) for step in handling)
+    if imports != node.body or node.orelse or node.finalbody or not only_tells:
+        yield _whole(node, lines, offset)
+
+
+def _whole(node: ast.stmt, lines: list[str], offset: int) -> Piece:
+    try:
+        return _piece(node, lines, offset)
+    except RecursionError:
+        start, source = _segment(node, lines)
+        return _unrunnable(source, offset + start + 1, TOO_DEEP)
 
 
 def _segment(node: ast.stmt, lines: list[str]) -> tuple[int, str]:

@@ -68,6 +68,11 @@ class Program:
         self.answered, self.code = self.answers.answered, self.answers.code
         self.uses = self.answers.uses
         self._needed = self._reached(self.answers) | helpers
+        self._imported = {name for p in pieces if p.is_import for name in p.names.binds}
+        self._asked = handout.exercises
+        self.has_own_experiments = any(
+            self._is_experiment(p) and p.source not in handout.statements for p in pieces
+        )
         self.syntax_errors = {
             name
             for name in course.exercises
@@ -81,6 +86,13 @@ class Program:
         starred = {n for p in self.answers.pieces if "*" in p.names.binds for n in p.names.imports}
         texts = [self.modules.get(f"{name}.py", "") for name in starred]
         return self.answers.started(exercise) or any(exercise in text for text in texts)
+
+    def withdrawn(self, exercise: str) -> list[str]:
+        """What this answer uses of the exercises above it in its handout, but since dropped."""
+        above = self._asked[: self._asked.index(exercise)] if exercise in self._asked else []
+        parts = (p for name in {exercise} | self.uses(exercise) for p in self.answers.parts(name))
+        mentioned = set().union(*(piece.names.reads | piece.names.words for piece in parts))
+        return [name for name in above if name in mentioned - self.answers.roots]
 
     @cached_property
     def as_written(self) -> list[Step]:
@@ -174,7 +186,8 @@ class Program:
         names = piece.names
         # `best_stage = best_stage(model, X, y)` binds a needed name, but only to try it.
         binds = names.binds if piece.name else names.binds - names.calls
-        return names.computes and not (binds | names.attaches) & self._needed
+        changes = binds | names.attaches | (names.acts_on - self._imported)  # as `f.defjvp(g)` does
+        return names.computes and not changes & self._needed
 
     def _step(self, piece: Piece) -> Step:
         is_experiment = self._is_experiment(piece)

@@ -41,7 +41,7 @@ def parse(source: str) -> ast.Module | SyntaxError:
     """The tree, or why Python would refuse to run the source."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(source, "<cell>", "exec", dont_inherit=True)
+            compile(source, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
             return ast.parse(source)
     except SyntaxError as error:
         return error

@@ -59,7 +59,7 @@ def _prepare() -> Kernel:
         module = sys.modules[path.stem] = ModuleType(path.stem)
         exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
     kernel = Kernel(probes, Shell.start(str(Path.cwd())))
-    kernel.run("%time 0", None, 1)  # fills IPython's caches
+    kernel.shell.run_cell("%time 0", silent=True)  # fills IPython's caches
     np.random.default_rng = partial(_seeded, np.random.default_rng)
     gc.enable()
     return kernel

@@ -19,7 +19,7 @@ class Run:
 
     program: Program
     is_repaired: bool
-    experiment_seconds: float  # for all of the student's own experiments together
+    experiment_seconds: float  # for all of the student's own experiments together; 0 to run none
     skips_from: Step | None = None  # the experiment at which that time ran out
     runaways: dict[Step, str] = field(default_factory=dict)  # never run a second time
     errors: dict[Step, dict[str, Any]] = field(default_factory=dict)
@@ -28,7 +28,8 @@ class Run:
     def steps(self) -> Iterator[Step]:
         for step in self.program.repaired if self.is_repaired else self.program.as_written:
             is_late = self.skips_from and _position(step) >= _position(self.skips_from)
-            is_cut = step.is_experiment and (is_late or step in self.runaways)
+            has_no_time = is_late or not self.experiment_seconds
+            is_cut = step.is_experiment and (has_no_time or step in self.runaways)
             yield from (s for s in (step.rest if is_cut else [step]) if s not in self.runaways)
 
     def skips(self) -> list[str]:
@@ -36,6 +37,8 @@ class Run:
         notes = [f"Went on after {why} at {step.place}." for step, why in self.runaways.items()]
         if self.skips_from:
             notes.append(f"Skipped the slow experiments from {self.skips_from.place} on.")
+        if not self.experiment_seconds:
+            notes.append("Skipped every experiment: an answer failed after them, and not without.")
         return notes
 
     def failures(self) -> list[str]:

@@ -6,7 +6,7 @@ from types import CodeType
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
@@ -28,13 +28,14 @@ class _Compiler(CachingCompiler):
 
 class Shell(InteractiveShell):
     after_statement: Callable[[], None] | None = None
+    first_error: BaseException | None = None  # of the step that is running
 
     @classmethod
     def start(cls, folder: str) -> "Shell":
         """The process's one shell. IPython keeps its profile in `folder`."""
         config = Config()
         config.HistoryManager.enabled = False
-        config.InteractiveShell.ast_node_interactivity = "none"  # a last value is not shown
+        config.DisplayFormatter.active_types = []  # a last value goes to `_`, but is not drawn
         return cls.instance(config=config, ipython_dir=folder, compiler_class=_Compiler)
 
     def run_step(self, source: str, cell: int | None, line: int) -> BaseException | None:
@@ -42,8 +43,15 @@ class Shell(InteractiveShell):
         dropped = source.count("\n", 0, len(source) - len(source.lstrip()))  # by IPython
         dropped += source.lstrip().startswith("%%capture")
         self.compile.next_name = f"<cell {cell or 0} from line {line + dropped}>"
-        result = self.run_cell(source)
-        return result.error_before_exec or result.error_in_exec
+        self.first_error = None
+        self.run_cell(source, store_history=True)
+        return self.first_error
+
+    def run_cell(self, *args: Any, **kwargs: Any) -> ExecutionResult:
+        """A magic such as %%capture calls this again, and keeps the result to itself."""
+        result = super().run_cell(*args, **kwargs)
+        self.first_error = self.first_error or result.error_before_exec or result.error_in_exec
+        return result
 
     async def run_code(self, *args: Any, **kwargs: Any) -> bool:
         failed = await super().run_code(*args, **kwargs)

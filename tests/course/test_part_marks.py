@@ -176,13 +176,35 @@ def test_errors_name_scikit_learns_classes_and_not_ours(judge):
     assert "'Ridge' object has no attribute 'train'" in result.message
 
 
-def test_a_call_that_an_older_jax_accepted_goes_to_a_person(judge):
-    source = overriding("""
-        def absolute_loss(y, f_hat):
-            return jnp.clip(y - f_hat, a_min=0) + jnp.clip(f_hat - y, a_min=0)
-    """)
+@pytest.mark.parametrize(
+    "value",
+    [
+        "jnp.clip(y - f_hat, a_min=0) + jnp.clip(f_hat - y, a_min=0)",
+        "jnp.where(y > f_hat, x=y - f_hat, y=f_hat - y)",
+        "jnp.minimum(jnp.abs(y - f_hat), np.Inf)",
+    ],
+)
+def test_a_call_that_an_older_jax_accepted_goes_to_a_person(judge, value):
+    source = overriding(f"def absolute_loss(y, f_hat): return {value}")
     result = judge(source, "absolute_loss")["absolute_loss"]
     assert (result.points, result.mistake) == (None, "older_jax")
+
+
+def test_what_colabs_numpy_accepts_is_right(judge):
+    source = overriding("""
+        (search,) = [best_constant]
+        def best_constant(loss_fn, y): return float(np.array([search(loss_fn, y)]))
+    """)
+    result = judge(source, "best_constant")["best_constant"]
+    assert result.points == result.max
+
+
+def test_no_edit_is_blamed_when_the_code_itself_is_right(judge):
+    source = overriding("""
+        def squared_loss(y, f_hat, half=0.5): return half * (y - f_hat) ** 2
+        squared_loss.__defaults__ = (None,)
+    """)
+    assert judge(source, "squared_loss")["squared_loss"].diagnosis.edit is None
 
 
 def test_a_loop_that_is_wrong_only_on_long_arrays_is_caught(judge):

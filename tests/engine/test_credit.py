@@ -1,12 +1,18 @@
 """One mistake costs once, and a stand-in gives nothing away."""
 
 import json
+import re
 import textwrap
+from dataclasses import replace
 
+import nbformat
 import pytest
 
+from autograder.judge.judge import Judge
 from autograder.judge.reference_cuts import stand_in_request
 from autograder.model.course import load_course
+from autograder.read import load
+from tests.build.running import solved_notebook
 from tests.synthetic import IMPORTS, lost, overriding
 
 NEGATED = (
@@ -171,3 +177,19 @@ def test_a_long_double_is_right_and_does_not_break_what_uses_it(judge):
         "(best_constant)"
     )
     assert lost(judge(source, "best_constant", "fit")) == {}
+
+
+@pytest.mark.parametrize(
+    ("dropped", "using"), [("best_constant", "fit"), ("predict_at_stage", "predict")]
+)
+def test_an_exercise_dropped_after_release_costs_nothing_where_it_is_used(
+    nursery, key, tmp_path, dropped, using
+):
+    handed_in = solved_notebook("fr")
+    for cell in handed_in.cells:
+        cell.source = re.sub(rf"(?s)(def {dropped}\(.*?) ### BEGIN", r"\1 1 / 0 #", cell.source)
+    nbformat.write(handed_in, tmp_path / "tp.ipynb")
+    course = replace(load_course(), exercises={using: load_course().exercises[using]})
+    program = load(tmp_path / "tp.ipynb", course).program
+    result = Judge(course, key, nursery).judge(program, "fr").exercises[using]
+    assert result.points == result.max and dropped in result.carried

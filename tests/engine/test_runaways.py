@@ -85,3 +85,19 @@ def test_waiting_for_a_core_is_not_counted(nursery):
         for rival in rivals:
             rival.kill()
             rival.wait()
+
+
+@pytest.mark.parametrize(
+    "experiment",
+    [
+        "jax.config.update('jax_platform_name', 'gpu')",
+        "kept = []\nfor size in [2**n for n in range(26, 6, -1)] * 9:\n"
+        "    try: kept.append(np.empty(size))\n    except MemoryError: pass",
+        "logs = []\nwhile True: logs.append(open(os.devnull))",
+        "jax.jit(lambda w: jax.lax.while_loop(lambda w: w.max() > -1, jnp.sin, w))(jnp.ones(9999))",
+    ],
+    ids=["gpu", "memory", "files", "compiled loop"],
+)
+def test_what_an_experiment_leaves_behind_costs_nothing(judge, experiment):
+    source = squared_loss_that("import sklearn.isotonic") + experiment
+    assert lost(judge(source, "squared_loss", "absolute_loss")) == {}

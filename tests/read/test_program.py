@@ -15,6 +15,12 @@ FIT = "def fit(self):\n    return 'fit'"
 EMPTY_MODEL = model(None, None)
 
 DOUBLES = {
+    "error hidden by a magic": [f"%%capture\nimport absent\n{DOUBLE}"],
+    "imports with a fallback": [
+        "try:\n    import absent\n    from operator import mul\n"
+        "except ImportError:\n    %pip install absent\n    import absent",
+        "def double(x):\n    return mul(2, x)",
+    ],
     "last wins": [WRONG, DOUBLE],
     "stub after": [DOUBLE, STUB],
     "stub before": [STUB, DOUBLE],
@@ -201,6 +207,8 @@ AS_IN_IPYTHON = {
         "def double(x):\n    return box.k * x",
     ],
     "shell lines": ["!pip install jax\n%matplotlib inline\nfiles = !ls\nK = 2", USES_K],
+    "last value": ["abs(-2)", "K = _", USES_K],
+    "numbered output": ["abs(-2)", "3", "K = Out[1]", USES_K],
     "failing cell": ["K = 2\n1 / 0\nK = 3", "exit()", "raise SystemExit", USES_K],
 }
 
@@ -243,6 +251,15 @@ def test_slow_experiments_cost_nothing_even_in_an_answers_cell(short_limits, slo
 def test_a_skipped_experiment_is_run_before_it_costs_a_point(short_limits):
     fill = "import time\nTABLE = {}\ndef fill(t):\n    time.sleep(0.6)\n    t[0] = 2"
     assert right(program(fill, "while True: pass", "fill(TABLE)", USES_TABLE)) == {"double"}
+
+
+def test_a_method_called_on_what_an_answer_uses_is_no_experiment(short_limits):
+    slow = ["while True: pass"] * 4
+    assert right(program("TABLE = []", *slow, "TABLE.append(2)", USES_TABLE)) == {"double"}
+
+
+def test_await_outside_a_function_is_no_syntax_error():
+    assert program("await something()", DOUBLE).repairs == []
 
 
 def test_a_later_wrong_answer_beats_an_earlier_right_one():

@@ -8,7 +8,7 @@ import jupytext
 import nbformat
 import pytest
 
-from autograder.model.course import ASSIGNMENT
+from autograder.model.course import ASSIGNMENT, Exercise
 from autograder.model.errors import Refusal
 from autograder.model.results import WrittenAnswer
 from autograder.read import load
@@ -153,6 +153,20 @@ def test_a_question_added_since_gets_no_zero():
     work = load(ASSIGNMENT / "tp_boosting_fr.ipynb", replace(COURSE, written={"q1": 1, "q9": 1}))
     assert work.written == {"q1": WrittenAnswer(""), "q9": WrittenAnswer("", unsure=True)}
     assert "did not ask for q9" in work.attention[0]
+
+
+def test_an_exercise_added_since_is_held_unless_it_is_a_bonus():
+    added = {name: Exercise(name, 1, 1, bonus=name == "extra") for name in ("new", "extra")}
+    grown = replace(COURSE, exercises=COURSE.exercises | added)
+    assert load(ASSIGNMENT / "tp_boosting_fr.ipynb", grown).held.keys() == {"new"}
+
+
+def test_a_cell_that_installs_a_library_is_no_written_answer(tmp_path):
+    handout = nbformat.read(ASSIGNMENT / "tp_boosting_fr.ipynb", as_version=4)
+    installs = 'if "google.colab" in sys.modules:\n    !pip install -q xgboost'
+    handout.cells.insert(3, nbformat.v4.new_code_cell(installs))
+    nbformat.write(handout, tmp_path / "tp.ipynb")
+    assert load(tmp_path / "tp.ipynb", COURSE).attention == []
 
 
 def test_a_picture_of_an_earlier_handout_is_still_the_handouts_own(tmp_path, release):
