@@ -11,6 +11,7 @@ from tqdm import tqdm
 from .judge.cached_key import fingerprints
 from .marks import Marks, sync
 from .marks.adjustments import read_adjustments
+from .marks.cases import SET_ASIDE
 from .marks.final import works_to_mark
 from .marks.moves import apply_prices, moves, who
 from .marks.store import Store
@@ -156,6 +157,7 @@ def _cases(files: StaffFiles) -> list[str]:
         f"{name!r} has no submission: `make export` will look for that partner in the worksheet."
         for name in files.cases.on_trust
     ]
+    lines += _section(SET_ASIDE, files.cases.fuller_but_unmarked, None)
     if files.proposals:
         where = f"copy the rows of {files.out / PAIRS} to adjustments.csv"
         lines.append(f"Pairs proposed: {len(files.proposals)}. To confirm them, {where}.")
@@ -192,7 +194,7 @@ def _summary(everyone: dict[str, Marks], course: Course, out: Path) -> list[str]
     ]
     lines += _section("Needs a look", concerns, LISTED)
     if pending := sum(len(marks.pending) for marks in everyone.values()):
-        lines.append(f"{pending} written answers wait for `make mark`, or `make split` for a team.")
+        lines.append(f"Written answers that wait for `make mark` or `make split`: {pending}.")
     if offered := sum(o.is_offered for m in everyone.values() for o in m.answers.values()):
         lines.append(f"Attempts that a marker may raise: {offered}. Their marks stand meanwhile.")
     return [

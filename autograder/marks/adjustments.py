@@ -61,11 +61,17 @@ def _adjustment(path: Path, cells: dict[str, str]) -> Adjustment:
         sign, digits = (cell[0], cell[1:]) if cell[:1] in ("+", "-") else ("", cell or "0")
         value = number(digits)
         if value is None or (sign == "-" and column != "points"):
-            example = "2, -1.5 or 0,5" if column == "points" else "0, 2 or 0.5"
+            example = "2 or -1.5" if column == "points" else "0, 2 or 0.5"
             found = f"{column} of {student!r} is {cells[column]!r}"
             raise Refusal(f"{path}: {found}: write a number like {example}.")
         return -value if sign == "-" else value
 
+    for column, following in [("extra_days", "partner"), ("points", "reason")]:
+        if re.fullmatch(r"[-+−]?\d+,\d\d?", typed := f"{cells[column]},{cells[following]}"):
+            raise Refusal(
+                f"{path}: {column} of {student!r} looks like {typed}, which the comma cut in two:"
+                f" write {typed.replace(',', '.')}, or more than a number under {following}."
+            )
     late_days = amount("late_days") if cells["late_days"] else None
     extra_days, points = amount("extra_days"), amount("points")
     return Adjustment(student, extra_days, cells["partner"], points, cells["reason"], late_days)

@@ -7,8 +7,10 @@ from pathlib import Path
 from ..model.results import OK, Result
 from ..model.table import folded
 from .adjustments import FILE, Adjustment, read_adjustments
+from .pairs import extent
 from .roster import Directory, Person, read_roster
 
+SET_ASIDE = "Fuller work set aside, as only that of `student` in adjustments.csv counts"
 NOBODY = "matches nobody in the class"
 NOBODY_YET = "matches no submission (someone who has none is known only after a `make export`)"
 
@@ -21,11 +23,19 @@ class Team:
     rows: list[tuple[str, Adjustment]] = field(default_factory=list)  # each with whom it is about
 
     def amounts(self, column: str) -> set[float]:
-        """A person's rows add up. Partners' do not: staff often write one case for each."""
+        """A person's rows add up. Partners' do not: staff often write one case for each.
+
+        The same amount for the same reason is one case, on however many rows.
+        """
         sums: dict[str, float] = defaultdict(float)
-        for student, row in self.rows:
-            sums[student] += getattr(row, column)
+        cases = ((student, getattr(row, column), row.reason) for student, row in self.rows)
+        for student, amount, _ in dict.fromkeys(cases):
+            sums[student] += amount
         return set(sums.values()) - {0}
+
+    @property
+    def late_days(self) -> list[float]:
+        return sorted({row.late_days for _, row in self.rows if row.late_days is not None})
 
 
 class Cases:
@@ -39,11 +49,13 @@ class Cases:
         for person in self.roster:
             self._people[person.submission or person.id].append(person)
         self._path = out / FILE
-        for row in dict.fromkeys(read_adjustments(out)):  # a row pasted twice counts once
+        for row in read_adjustments(out):
             self._add(row)
         for team in self.teams:
+            names = " and ".join(repr(self.name(member)) for member in team.members)
+            if len(team.late_days) > 1:
+                self._refuse(f"the rows about {names} give different late_days: keep one")
             if len(team.amounts("points")) > 1:
-                names = " and ".join(repr(self.name(member)) for member in team.members)
                 self._refuse(
                     f"{names} are partners, with one grade, but are given different points"
                 )
@@ -64,9 +76,18 @@ class Cases:
         return self._people.get(student, [])
 
     def work_of(self, student: str) -> Result | None:
-        """The submission that counts for them: their team's first that could be graded."""
+        """The submission that counts for them: their team's first that holds some work."""
         works = [self.results[m] for m in self.team(student).members if m in self.results]
-        return min(works, key=lambda work: work.status != OK, default=None)
+        return min(works, key=lambda w: (extent(w) == (0, 0), w.status != OK), default=None)
+
+    @property
+    def fuller_but_unmarked(self) -> list[str]:
+        """A line for each submission that earns more than the partner's that counts instead."""
+        return [
+            f"{self.name(s)}, in favour of {self.name(work.student)}"
+            for s, own in self.results.items()
+            if (work := self.work_of(s)) and extent(own) > extent(work)
+        ]
 
     @property
     def to_mark(self) -> dict[str, Result]:
@@ -104,4 +125,4 @@ class Cases:
                 self._teams |= dict.fromkeys(other.members, team)
 
     def _refuse(self, problem: str) -> None:
-        self.refused.append(f"{self._path}: {problem}.")
+        self.refused = list(dict.fromkeys([*self.refused, f"{self._path}: {problem}."]))

@@ -119,10 +119,12 @@ def _most_marked(copies: list[Marks]) -> tuple[Marks, list[str]]:
 
 def _delay(team: Team, ids: list[str], course: Course, cases: Cases) -> tuple[bool, float | None]:
     """Whether the work was late when it first came in, and by how many minutes if that is known."""
-    if stated := [row.late_days for _, row in team.rows if row.late_days is not None]:
-        return stated[-1] > 0, stated[-1] * DAY
-    said = [(p.late, p.minutes_late) for student in ids for p in cases.people(student)]
-    said = said or [(bool(cases.results[student].lms.get("late")), None) for student in ids]
+    if stated := team.late_days:
+        return stated[0] > 0, stated[0] * DAY
+    files = {student: bool(cases.results[student].lms.get("late")) for student in ids}
+    # A late file may have come since the worksheet was read.
+    said = [(files[s] or p.late, p.minutes_late) for s in ids for p in cases.people(s)]
+    said = said or [(is_late, None) for is_late in files.values()]
     if all(late is None for late, _ in said):
         return course.late_per_day > 0, None
     known = [minutes for _, minutes in said if minutes is not None]

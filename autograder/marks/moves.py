@@ -31,7 +31,7 @@ def moves(old: Result, new: Result, why: str = "graded again") -> list[str]:
 
     moved = [
         f"{name} {points(old, name)} -> {points(new, name)}"
-        for name in old.exercises | new.exercises
+        for name in new.exercises or old.exercises  # a dropped exercise is no news
         if points(old, name) != points(new, name)
     ]
     causes = [what for what, now in new.fingerprints.items() if old.fingerprints.get(what) != now]

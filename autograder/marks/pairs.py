@@ -5,9 +5,11 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import combinations
 
 from ..model.results import Result
+from ..model.table import folded
 from .roster import Directory
 
 LEAST_WORDS = 15
@@ -32,14 +34,25 @@ def identity(result: Result) -> str:
     return hashlib.sha256(json.dumps([texts, [e.code for e in exercises]]).encode()).hexdigest()
 
 
+def extent(result: Result) -> tuple[float, int]:
+    """How much work it holds: its automatic points, then its written answers."""
+    points = sum(e.points or e.held_points or 0 for e in result.exercises.values())
+    return points, sum(bool(a.text or a.pictures) for a in result.written.values())
+
+
 def proposed_pairs(results: Collection[Result], directory: Directory) -> list[Proposal]:
     named = {result.student: list(_others_named(result, directory)) for result in results}
+    for student, partners in named.items():
+        partners[:] = [_spelt_right(name, student, named, directory) for name in partners]
+    extents = {result.student: extent(result) for result in results}
     proposals: dict[frozenset[str], Proposal] = {}
     for student, partners in named.items():
         for partner in partners:
             mutual = student in named.get(partner, ())
             reason = "each names the other" if mutual else "named in the notebook"
-            proposal = Proposal(student, partner, reason, mutual)
+            is_fuller = extents.get(partner, (0, 0)) > extents[student]
+            first, second = (partner, student) if is_fuller else (student, partner)
+            proposal = Proposal(first, second, reason, mutual)  # the first's work is to be marked
             proposals.setdefault(frozenset((student, partner)), proposal)
     by_identity = defaultdict(list)
     for result in results:
@@ -48,6 +61,14 @@ def proposed_pairs(results: Collection[Result], directory: Directory) -> list[Pr
         for pair in combinations(students, 2) if key and len(students) <= LARGEST_TEAM else ():
             proposals.setdefault(frozenset(pair), Proposal(*pair, "handed in the same work"))
     return list(proposals.values())
+
+
+def _spelt_right(name: str, student: str, named: dict[str, list[str]], directory: Directory) -> str:
+    """A name that is nobody's may be that of someone who names `student` in return."""
+    if name in directory.names:
+        return name
+    in_return = {folded(directory.names[s]): s for s, names in named.items() if student in names}
+    return next((in_return[close] for close in get_close_matches(folded(name), in_return, 1)), name)
 
 
 def _others_named(result: Result, directory: Directory) -> Iterator[str]:

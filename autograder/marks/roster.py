@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -49,16 +49,19 @@ def merged(earlier: list[Person], latest: list[Person]) -> list[Person]:
 class Directory:
     """From a typed name to ids: a submission's or, for someone who has none, the roster's."""
 
-    def __init__(self, results: Iterable[Result], roster: Iterable[Person]) -> None:
+    def __init__(self, results: Iterable[Result], roster: list[Person]) -> None:
         self.names: dict[str, str] = {}  # by id
         self._exact: dict[str, set[str]] = defaultdict(set)
         self._loose: dict[str, set[str]] = defaultdict(set)
         for result in results:
             self._add(result.student, result.name, result.lms.get("id") or "")
+        members = Counter(person.submission for person in roster)
         for person in roster:
             if person.submission in self.names or person.id not in self.names:
                 key = person.submission if person.submission in self.names else person.id
                 self._add(key, person.name, person.id, *person.aliases)
+                if members[key] == 1 and person.name:  # Canvas's files give only "royzoe"
+                    self.names[key] = person.name
 
     def find(self, typed: str) -> list[str]:
         """Accents, capitals, punctuation and which name comes first count only to break a tie."""

@@ -5,6 +5,7 @@ This module ships in the self-check, so it imports the standard library only.
 
 import importlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -106,13 +107,20 @@ def course_names() -> list[str]:
 
 @cache
 def _load(name: str) -> Course:
-    from .settings import read_settings  # brings in pydantic, which --help need not wait for
+    from .settings import read_settings, refuse_unknown  # --help need not wait for pydantic
 
     name = name.removesuffix(".toml")
     if name not in course_names():
         known = ", ".join(course_names())
         raise Refusal(f"There is no course {name!r} in {SOLUTION}. COURSE takes one of: {known}.")
-    settings = read_settings(SOLUTION / f"{name}.toml", SOLUTION / "lesson" / "defaults.toml")
+    path = SOLUTION / f"{name}.toml"
+    settings = read_settings(path, SOLUTION / "lesson" / "defaults.toml")
+    for table, source, pattern in [
+        ("exercises", "reference.py", r"\bdef (\w+)"),
+        ("written", "lesson/cells.py", r"# %% question (\w+)"),
+    ]:
+        text = (SOLUTION / source).read_text(encoding="utf-8-sig")
+        refuse_unknown(path, table, settings[table], re.findall(pattern, text))
     return Course.from_settings({**settings, "id": name})
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterable
 from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -163,14 +164,23 @@ def read_settings(path: Path, defaults: Path) -> dict[str, Any]:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise Refusal(f"{path} is not UTF-8 text: save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
+        numbers = re.findall(r"at line (\d+)", str(error))
+        shown = "".join(f", in {text.splitlines()[int(n) - 1].strip()!r}" for n in numbers)
         raise Refusal(
-            f"{path} is not valid TOML: {error}. Write texts in straight quotes, and numbers"
-            " with a decimal point and no unit."
+            f"{path} is not valid TOML: {error}{shown}. Write texts in straight quotes, numbers"
+            " with a decimal point and no unit, true in lower case, and times with their seconds."
         ) from None
+
+
+def refuse_unknown(path: Path, table: str, names: Iterable[str], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            close = "".join(f" Is it {other}?" for other in get_close_matches(name, known, 1))
+            raise Refusal(f"{path}: {table}.{name} is not in the lesson.{close}")
 
 
 def _misplaced(settings: dict[str, Any]) -> list[str]:

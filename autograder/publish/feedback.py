@@ -28,6 +28,7 @@ def feedback_page(course: Course, grade: Grade, language: str) -> str:
     marked = [name for name in course.exercises if marks.points[name] is not None]
     automatic = {name: exercise for name in marked if (exercise := proposed(marks.result, name))}
     found = {name: marks.answers[name].answer.found for name in course.written}
+    asked = dict.fromkeys([*marks.result.numbering, *course.written])  # as their handout had them
     return TEMPLATES.get_template("feedback.html").render(
         course=course,
         grade=grade,
@@ -36,6 +37,7 @@ def feedback_page(course: Course, grade: Grade, language: str) -> str:
         result=marks.result,
         automatic=automatic,
         verdicts={name: as_html(exercise, language) for name, exercise in automatic.items()},
+        numbers={name: number for number, name in enumerate(asked, start=1)},
         prompts={name: questions.prompt_html(course, name, language) for name in course.written},
         answers={name: render(v.text, v.pictures) if v else "" for name, v in found.items()},
         lines={q: _lines(marks.answers[q], marks.rubrics[q], language) for q in course.written},

@@ -1,6 +1,7 @@
 """A course's file: what it may say, and how a faulty line is refused."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -61,6 +62,7 @@ def test_a_file_of_the_first_release_gets_defaults(read):
         ("penalty = 0.0", "penalty = 10", "late_penalty takes a share from 0 to 1"),
         ("penalty = 0.0", 'penalty = "0.1"', 'unquoted, not "0.1"'),
         ("penalty = 0.0", "penalty = 0,1", "line 3"),
+        ("points = 2 ", "points = 2, bonus = True ", "bonus = True }'"),
         ("late_penalty", "late_penality", "late_penality is not a setting: use late_penalty"),
         ("points = 2 ", 'points = "2" ', "exercises.squared_loss.points takes a number"),
         ("points = 2 ", "points = -2 ", "exercises.squared_loss.points takes a number, 0 or more"),
@@ -121,3 +123,22 @@ def test_the_environment_names_the_course(monkeypatch):
 def test_the_command_starts_without_pydantic():
     code = "import sys, autograder.cli; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "huber_loss =",
+            "huber_los =",
+            "exercises.huber_los is not in the lesson. Is it huber_loss",
+        ),
+        ("q4 =", "q9 =", "written.q9 is not in the lesson"),
+    ],
+)
+def test_a_name_that_the_lesson_lacks_is_refused(tmp_path, monkeypatch, old, new, message):
+    copy = shutil.copytree(SOLUTION, tmp_path / "solution")
+    (copy / "typo.toml").write_text((copy / "course.toml").read_text().replace(old, new, 1))
+    monkeypatch.setattr("autograder.model.course.SOLUTION", copy)
+    with pytest.raises(Refusal, match=message):
+        load_course("typo")

@@ -77,6 +77,8 @@ def test_adjustments_as_a_spreadsheet_saves_them(tmp_path, saved_as):
         ("student,points\nada,10%\n", "points of 'ada' is '10%'"),
         ("student,points\nada,nan\n", "points of 'ada' is 'nan'"),
         ("student,points\nada,1,5\n", "more cells than the header"),
+        ("student,points,reason\nada,-1,5\n", "looks like -1,5, .* write -1.5"),
+        ("student,extra_days,partner\nada,0,5\n", "looks like 0,5"),
         ("student,points\n,3\n", "the row with '3' has no student"),
     ],
 )
@@ -132,3 +134,12 @@ def test_a_second_name_or_one_work_handed_in_twice_is_proposed_as_a_pair():
         ("c", "Sans Remise", False),
         ("e", "f", False),
     ]
+
+
+def test_a_pair_is_proposed_once_with_the_fuller_work_first_whatever_the_spelling():
+    results = [
+        Result("a", name="Ada Un", authors=["Ada Un", "Bob Deu"]),
+        result("b", name="Bob Deux", q1="b", authors=["Ada Un", "Bob Deux"]),
+    ]
+    [proposal] = proposed_pairs(results, Directory(results, []))
+    assert (proposal.student, proposal.partner, proposal.declared) == ("b", "a", True)

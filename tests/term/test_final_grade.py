@@ -145,6 +145,36 @@ def test_of_partners_who_both_hand_in_only_the_first_is_marked(desk):
     assert desk.listed("partner's work") == ["Ada Un (1): Bob Deux"]
 
 
+def test_a_partners_empty_file_never_counts_and_a_fuller_work_set_aside_is_named(desk):
+    people = [ADA, BOB, Person(3, "Cy Trois"), Person(4, "Di Quatre")]
+    desk.grade(moodle_files(people), 0, 40, 10, 30, written={"q1": WrittenAnswer("")})
+    adjust(desk, "1;;2", "3;;4")
+    assert desk.export(moodle_rows(people)) == ["80.00", "80.00", "20.00", "20.00"]
+    assert desk.listed("Fuller work set aside") == ["Di Quatre, in favour of Cy Trois"]
+
+
+def test_one_case_on_two_rows_counts_once_and_two_cases_add_up(desk):
+    desk.grade(moodle_files([ADA, BOB]), 40, 40)
+    adjust(desk, "Ada Un;;;2;Aide", "Un Ada;1;;2;Aide", "2;;;2;Aide", "2;;;2;Exposé")
+    assert desk.export(moodle_rows([ADA, BOB])) == ["84.00", "88.00"]
+
+
+def test_a_late_file_that_comes_after_an_export_is_late_and_keeps_the_real_name(desk):
+    desk.grade(canvas_files([ADA]), 40)
+    desk.export(canvas_rows([ADA]), BY_DAY)
+    desk.grade(canvas_files([replace(ADA, late=True)]), 40)
+    publish(desk.out, BY_DAY)
+    shown = row(desk, "canvas-1")
+    assert (shown["pending"], shown["lms_grade"]) == ("late_days", "")
+    assert canvas_rows([ADA])[-1][0] in page(desk, "canvas-1")
+
+
+def test_a_page_numbers_the_questions_as_the_students_handout_did(desk):
+    desk.grade(moodle_files([ADA]), 40, numbering=["q0", "q1"])
+    publish(desk.out, COURSE)
+    assert "Question 2" in page(desk, "moodle-1") and "Question 1" not in page(desk, "moodle-1")
+
+
 def test_one_work_handed_in_twice_is_proposed_marked_once_and_a_copy_until_declared(desk):
     people = [replace(ADA, late=True), BOB]
     text = f"{HOSTILE} " + " ".join(f"mot{number}" for number in range(20))
@@ -170,6 +200,7 @@ def test_one_work_handed_in_twice_is_proposed_marked_once_and_a_copy_until_decla
         (["Ada Un;;Personne"], "'Personne' matches nobody"),
         (["Bob Deux;1"], "'Bob Deux' could be moodle-2 or moodle-4"),
         (["1;;2;3", "2;;;4"], "different points"),
+        (["1;;2;;;3", "2;;;;;0"], "different late_days"),
     ],
 )
 def test_a_row_that_cannot_be_applied_stops_the_export_by_name(desk, rows, cause):

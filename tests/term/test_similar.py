@@ -1,6 +1,7 @@
 """Which pairs are listed as possible copies."""
 
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -124,6 +125,14 @@ def test_code_that_python_cannot_read_stops_nothing(code):
     people = small_class()
     people[0].exercises["fit"].code = code
     assert listed(people) == {}
+
+
+def test_one_reworded_answer_is_seen_in_a_small_class():
+    people = small_class()
+    text = " ".join(f"{a}{b}" for a in ("bri", "pal", "sou", "cou") for b in "acdfghklmnp")
+    people[0].written["q1"] = WrittenAnswer(text)
+    people[1].written["q1"] = WrittenAnswer(re.sub(r"\w+[cl]\b", "autre", text))
+    assert set(listed(people)) == {("s0", "s1")}
 
 
 def test_the_shared_words_are_marked_on_both_sides():

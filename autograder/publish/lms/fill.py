@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from ...marks.cases import Cases
+from ...marks.cases import SET_ASIDE, Cases
 from ...marks.final import Grade
 from ...marks.outcome import DISAGREE
 from ...marks.roster import merged, read_roster, save_roster
@@ -78,6 +78,8 @@ def export(
         else:
             notes["Filled, but send the feedback yourself"].append(f"{_who(row)}: {page}")
     _note_unmatched(sheet, results, notes)
+    for line in cases.fuller_but_unmarked:
+        notes[SET_ASIDE].append(line)
     for pair in published.proposals:
         heading = f"Not taken as pairs until their rows of {PAIRS} are in adjustments.csv"
         notes[heading].append(f"{cases.name(pair.student)} and {cases.name(pair.partner)}")

@@ -31,7 +31,7 @@ ALIKE = {TEXT: 0.4, CODE: 0.85}  # the share of their shingles that two like ans
 SHORT = {TEXT: 10, CODE: 4}  # an answer with fewer shingles says nothing
 ENOUGH = {TEXT: 12, CODE: 30}  # private shingles in common, for one answer to list a pair
 # And their share of the shorter answer: in a large class, and in one where all seems rare.
-LEAST_SHARE, MOST_SHARE, SMALL_CLASS = 0.3, 0.8, 30
+LEAST_SHARE, MOST_SHARE, SMALL_CLASS = 0.3, 0.6, 30
 # One exercise lists a pair only where students are seen to differ: so many have no look-alike.
 LONERS = 30
 COMMON, FEW = 0.15, 3  # what this share of the others wrote says nothing, unless they are so few
