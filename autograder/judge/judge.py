@@ -99,6 +99,10 @@ class Judge:
     def _best_run(
         self, exercise: Exercise, runs: Runs, used: dict[str, Verdict]
     ) -> tuple[Run, Verdict]:
+        if runs.has_decided(runs.bare):  # first, since a spoilt worker may hang on every exercise
+            verdict = self._with_credit(exercise, runs, runs.bare, used)
+            if verdict.share == 1:
+                return runs.bare, verdict
         run, verdict = runs.as_written, self._with_credit(exercise, runs, runs.as_written, used)
         for other in runs.others(exercise.name):
             if _is_final(verdict):

@@ -3,8 +3,8 @@
 1. As written, as "Restart and run all" does, with a few seconds for the student's experiments.
 2. Repaired, if that could differ.
 3. Repaired and patient, if experiments were skipped: nothing shows for sure that none is needed.
-4. Repaired and bare, with no experiment, if the answer raised an error or crashed. An experiment
-   may have used up the worker's memory, or asked for a GPU.
+4. Repaired and bare, with no experiment, if the answer raised an error, crashed or hung. An
+   experiment may have used up the worker's memory, or asked for a GPU.
 """
 
 from collections.abc import Iterator, Sequence
@@ -64,11 +64,14 @@ class Runs:
         aliases = {name: self.program.answers.aliases(name) for name in replaced}
         return Runner(run, self.nursery, stand_in_request(aliases) if replaced else b"")
 
+    def has_decided(self, run: Run) -> bool:
+        return any(run is deciding for deciding in self.deciding.values())
+
     def repairs(self) -> list[str]:
         """All that makes a mark differ from that of "Restart and run all"."""
         notes = self.as_written.skips()
         for run in (self.repaired, self.patient, self.bare):
-            if any(run is deciding for deciding in self.deciding.values()):
+            if self.has_decided(run):
                 made = [*self.program.mends, *run.mends, *run.skips(), *self.as_written.failures()]
                 notes += made or ["Ran the code one statement at a time."]
         return list(dict.fromkeys(notes))

@@ -33,9 +33,8 @@ class Verdict:
 
     @property
     def broke_off(self) -> bool:
-        """Whether it raised an error or lost its worker, other than by running out of time."""
-        stopped = any(isinstance(finding.failure, Raised | Runaway) for finding in self.findings)
-        return stopped and self.mistake != "timeout"
+        """Whether it raised an error or lost its worker, rather than give a wrong result."""
+        return any(isinstance(finding.failure, Raised | Runaway) for finding in self.findings)
 
     def fails_like(self, other: "Verdict") -> bool:
         return self._outline() == other._outline()
