@@ -44,7 +44,8 @@ class Shell(InteractiveShell):
         dropped += source.lstrip().startswith("%%capture")
         self.compile.next_name = f"<cell {cell or 0} from line {line + dropped}>"
         self.first_error = None
-        self.run_cell(source, store_history=True)
+        self.execution_count += 1  # for `Out`: keeping a history would format every traceback
+        self.run_cell(source)
         return self.first_error
 
     def run_cell(self, *args: Any, **kwargs: Any) -> ExecutionResult:

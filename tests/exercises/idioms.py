@@ -39,6 +39,8 @@ def elementwise() -> Iterator[Use]:
         for pair in [(x, x), (x, 0.5), (0.5, x), (0.5, 0.5)]:
             yield partial(jnp.where, x > 0, *pair)
         yield partial(jnp.power, x, 2)
+        yield partial(jnp.power, x, 0.5)
+        yield partial(jnp.asarray, x > 0, float)
         yield partial(jnp.clip, x, -0.5, 0.5)
         yield partial(jnp.subtract, x, np.float64(1))
         for name in ("subtract", "multiply"):
@@ -73,6 +75,7 @@ def derivatives() -> Iterator[Use]:
     each = [first, jax.grad(first, 1), jax.hessian(loss, 1), jax.jacfwd(first, 1)]
     whole = [of_total, jax.grad(lambda y, f: jnp.sum(of_total(y, f)), 1), along_ones(of_total)]
     whole += [along_ones(loss), *map(jax.vmap, each)]
+    whole += [lambda y, f: jnp.diag(jax.hessian(total, 1)(y, f))]
     for y in _targets():
         yield from (partial(route, y, np.ones(len(y))) for route in whole)
         yield partial(jax.grad(mean, 1), y, 0.5)

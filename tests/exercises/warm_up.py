@@ -17,7 +17,10 @@ from . import idioms
 from .probes import grading_conditions
 from .probes.learners import LEARNERS
 
-OFTEN_IMPORTED = "jax.scipy.special scipy.optimize sklearn.metrics"
+OFTEN_IMPORTED = """
+    jax.scipy.special scipy.optimize sklearn.metrics
+    jaxlib.mlir.dialects.builtin jaxlib.mlir.dialects.mhlo
+"""
 TRACED_ROUTES = 12
 
 
@@ -25,7 +28,8 @@ def before_forking() -> None:
     """Tracing only: once JAX has computed anything, a fork of this process would deadlock."""
     _configure()
     for module in OFTEN_IMPORTED.split():
-        importlib.import_module(module)
+        with suppress(ImportError):  # the last are what JAX imports to compile, and may move
+            importlib.import_module(module)
     with grading_conditions():
         for make in LEARNERS.values():
             make().fit(np.eye(3), np.arange(3.0))
