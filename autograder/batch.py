@@ -1,6 +1,5 @@
 """Grade submissions on all cores, each from its files to its result record."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -32,7 +31,6 @@ def grade_all(
     judge = Judge(course, load_key(course, course.seed), nursery)
     list(graded_tests())  # imported once, before the fork
     check_confinement(nursery, private)
-    gc.freeze()  # or each process would keep walking, and so copying, the whole key
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ProcessPoolExecutor(
         min(cores or 1, len(submissions) + 1), multiprocessing.get_context("fork"), _join, (judge,)

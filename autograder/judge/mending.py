@@ -45,8 +45,12 @@ def find_edit(
     screens = [replace(failed, examples=failed.examples[:1], calls=failed.calls[:1]), failed]
     is_proven = all(finding.kind for finding in verdict.findings)
     most_effort = MOST_EFFORT / 5 if is_proven else MOST_EFFORT
-    seconds = exercise.call_seconds * SCREENING_SHARE
     proofs = runaways = effort = 0
+
+    def is_right(runner: Runner, source: str) -> bool:
+        student = _edited(runner, source, name, exercise.call_seconds)
+        return not first_failure(student, every, key, body_of)
+
     with new_runner() as screening:
         answers = screening.run.program.answers
         parts, touched = answers.parts(name), set()
@@ -55,22 +59,18 @@ def find_edit(
         for candidate in islice(candidates, MOST_EDITS):
             touched.add(candidate.piece)
             source = _source(parts, touched, candidate, exercise, answers)
-            student = _edited(screening, source, name, seconds)
+            student = _edited(screening, source, name, exercise.call_seconds * SCREENING_SHARE)
             if first_failure(student, screens, key, body_of):
                 runaways += screening.worker is None
                 effort += _effort(screening)
             else:
                 proofs += 1
-                unedited = replace(candidate, text=candidate.piece.source)
-                same = _source(parts, touched, unedited, exercise, answers)
-                if not first_failure(
-                    _edited(screening, same, name, seconds), screens, key, body_of
-                ):
-                    return None  # running it again is what mends it, so no edit is to be blamed
                 with new_runner() as clean:
-                    student = _edited(clean, source, name, exercise.call_seconds)
-                    if not first_failure(student, every, key, body_of):
-                        return _as_edit(candidate)
+                    if is_right(clean, source):
+                        unedited = replace(candidate, text=candidate.piece.source)
+                        source = _source(parts, touched, unedited, exercise, answers)
+                        # If merely running the code again mends it, no edit is to blame.
+                        return None if is_right(clean, source) else _as_edit(candidate)
             if proofs >= MOST_PROOFS or runaways >= MOST_RUNAWAYS or effort > most_effort:
                 break
     return None
