@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from ..model.course import ASSIGNMENT
@@ -34,9 +35,8 @@ class Folders:
         for name, text in modules.items():
             (self.scratch / name).write_text(text, encoding="utf-8")
         self.compiled.mkdir()
-        with suppress(FileNotFoundError), os.scandir(compiled_folder()) as shared:
-            for entry in shared:
-                os.symlink(entry.path, f"{self.compiled}/{entry.name}")  # noqa: PTH211 (slow)
+        for link in _links_to_compiled(parent):
+            os.link(link.path, f"{self.compiled}/{link.name}", follow_symlinks=False)
 
     def share_used(self) -> float:
         """Of the nearest limit, on files or on bytes."""
@@ -44,6 +44,15 @@ class Folders:
             self._measured = time.monotonic()
             self._compiled_share = _share_used(self.compiled, COMPILED_FILES, COMPILED_MB)
         return max(_share_used(self.scratch, SCRATCH_FILES, self.scratch_mb), self._compiled_share)
+
+
+@cache
+def _links_to_compiled(parent: Path) -> list[os.DirEntry[str]]:
+    """Made once: a second name for a symbolic link costs far less than a new link."""
+    folder = Path(tempfile.mkdtemp(dir=parent))
+    for file in compiled_folder().glob("*"):
+        (folder / file.name).symlink_to(file)
+    return list(os.scandir(folder))
 
 
 def _share_used(folder: Path, most_files: int, most_mb: int) -> float:

@@ -15,7 +15,6 @@ from autograder.judge.preflight import check_confinement, check_reference
 from autograder.model.course import ROOT, load_course
 from autograder.model.errors import Refusal
 from autograder.sandbox import confine, workers
-from autograder.sandbox.environment import compiled_folder
 from autograder.sandbox.wire import encode, run_request
 from autograder.sandbox.workers import Nursery, Worker
 from tests.platforms import needs_confinement
@@ -27,6 +26,7 @@ pytestmark = needs_confinement
 
 NOBODY = 65534
 PAIR = ("squared_loss", "absolute_loss")
+LINKS = "[entry.path for entry in os.scandir('../compiled') if entry.is_symlink()]"
 
 
 def allowed_trespasses(nursery, folder):
@@ -47,9 +47,18 @@ def allowed_trespasses(nursery, folder):
 
 
 def test_the_compiled_cache_cannot_be_written(judge, key):
-    through_a_link = "open('../compiled/' + os.listdir({!r})[0], 'w')"
-    source = squared_loss_that(through_a_link.format(str(compiled_folder())))
+    source = squared_loss_that(f"open({LINKS}[0], 'w')")
     assert lost(judge(source, *PAIR)) == {"squared_loss": "not_allowed"}
+
+
+def test_a_worker_that_spoils_its_compiled_cache_spoils_no_other(nursery, key):
+    spoil = f"for link in {LINKS}: os.remove(link); open(link, 'w').close()"
+    check = f"assert {LINKS} and all(os.path.getsize(link) for link in {LINKS} if '-cache' in link)"
+    for source in (spoil, check):
+        worker = Worker(nursery)
+        reply, _ = worker.ask(run_request(f"import os\n{source}"), 10)
+        worker.close()
+        assert reply == {}
 
 
 def test_every_trespass_is_denied(nursery, tmp_path):
