@@ -1,4 +1,4 @@
-"""`make bench [FLAGS="nbgrader peers real class scale student"]`: use a quiet machine."""
+"""`make bench [FLAGS="nbgrader large peers real class scale student"]`: use a quiet machine."""
 
 import statistics
 import subprocess
@@ -21,7 +21,7 @@ from tests.synthetic import COMMAND, grades
 
 from . import classes, peers
 
-COMPARED, CLASS, CROWD = 24, 300, 3000
+COMPARED, LARGE, CLASS, CROWD = 24, 100, 300, 3000
 
 
 def row(what, seconds, remark=""):
@@ -48,15 +48,24 @@ def ours(*arguments):
 
 
 def compare(folder, rivals, size=COMPARED):
+    """We are timed before and after each rival, since a shared machine's speed drifts."""
     notebooks = sorted(classes.write_class(folder / "class", size, first=5000).iterdir())
-    own, _ = timed(ours, "grade", folder / "class", "--out", folder / "out")
-    mean = statistics.mean(float(r["total"]) for r in grades(folder / "out").values())
-    row(f"autograder, a submission of {size}", own / size, f"mean mark {mean:.1f}")
+
+    def our_turn(name):
+        seconds, _ = timed(ours, "grade", folder / "class", "--out", folder / name)
+        mean = statistics.mean(float(r["total"]) for r in grades(folder / name).values())
+        row(f"autograder, a submission of {size}", seconds / size, f"mean mark {mean:.1f}")
+        return seconds
+
+    before = our_turn("first")
     for peer in rivals:
         seconds, totals = timed(peer(notebooks, folder / peer.__name__))
         assert len(totals) == size
-        remark = f"{seconds / own:.1f} times ours; mean mark {statistics.mean(totals):.1f}"
+        after = our_turn(f"after-{peer.__name__}")
+        ratio = seconds / statistics.mean([before, after])
+        remark = f"{ratio:.1f} times ours; mean mark {statistics.mean(totals):.1f}"
         row(peer.__name__, seconds / size, remark)
+        before = after
 
 
 def download(folder, size, notebook):
@@ -113,6 +122,7 @@ def student(folder):
 if __name__ == "__main__":
     parts = {
         "nbgrader": partial(compare, rivals=[peers.nbgrader]),
+        "large": partial(compare, rivals=[peers.nbgrader], size=LARGE),
         "peers": partial(compare, rivals=[peers.otter, peers.pytest_on_all_cores]),
         "real": partial(compare, rivals=[peers.nbgrader_on_real_notebooks], size=4),
         "class": whole_class,
