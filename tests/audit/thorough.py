@@ -1,6 +1,7 @@
 """Every right answer, on fresh examples drawn as under `--hypothesis-profile=thorough`.
 
-They are drawn once for all answers, with the reference's replies, and fewer for each property.
+They are drawn once for all answers, with the reference's replies, in several rounds: an exercise's
+time limit would not hold them all.
 """
 
 import secrets
@@ -17,7 +18,7 @@ from tests.corpus import ANSWERS, submission
 
 from .trial import in_parallel, judge_source, report
 
-DRAWS = 25  # for each property, so about 250 for each exercise
+ROUNDS, DRAWS = 8, 25  # which makes the profile's 200 for each property
 
 
 def failure(nursery, keys, answer):
@@ -27,7 +28,10 @@ def failure(nursery, keys, answer):
 
 
 def audit():
-    seed = secrets.randbits(32)
+    return sum(misses_on(secrets.randbits(32)) for _ in range(ROUNDS))
+
+
+def misses_on(seed):
     command = [sys.executable, "-m", __name__, str(seed)]
     key = Key.from_bytes(subprocess.check_output(command, env=worker_environment()))
     right = [answer for answer in ANSWERS if answer.right]
