@@ -47,9 +47,9 @@ def ours(*arguments):
             peak = max(peak, sum(member.memory_full_info().pss for member in family))
 
 
-def compare(folder, rivals, size=COMPARED):
+def compare(folder, rivals, size=COMPARED, **shares):
     """We are timed before and after each rival, since a shared machine's speed drifts."""
-    notebooks = sorted(classes.write_class(folder / "class", size, first=5000).iterdir())
+    notebooks = sorted(classes.write_class(folder / "class", size, first=5000, **shares).iterdir())
 
     def our_turn(name):
         seconds, _ = timed(ours, "grade", folder / "class", "--out", folder / name)
@@ -124,7 +124,10 @@ if __name__ == "__main__":
         "nbgrader": partial(compare, rivals=[peers.nbgrader]),
         "large": partial(compare, rivals=[peers.nbgrader], size=LARGE),
         "peers": partial(compare, rivals=[peers.otter, peers.pytest_on_all_cores]),
-        "real": partial(compare, rivals=[peers.nbgrader_on_real_notebooks], size=4),
+        # The reference's answers: on a right answer that loops, the experiments take many minutes.
+        "real": partial(
+            compare, rivals=[peers.nbgrader_on_real_notebooks], size=2, wrong=0, own_way=0
+        ),
         "class": whole_class,
         "scale": scale,
         "student": student,

@@ -34,12 +34,12 @@ def _solutions():
     return {cell.id: re.sub(r"(?m)^ *#.*\n?", "", cell.source) for cell in cells}
 
 
-def code_cells(number, wrong=WRONG):
+def code_cells(number, wrong=WRONG, own_way=OWN_WAY):
     """Student `number`'s code for each solution cell."""
     rng, chosen = random.Random(number), {}
     for name in load_course().exercises:
         luck = rng.random()
-        if luck < wrong + OWN_WAY:
+        if luck < wrong + own_way:
             usable = [a for a in ANSWERS if a.exercise == name and a.half in ("first", "second")]
             usable = [a for a in usable if a.right == (luck >= wrong) and "calls_later" not in a.id]
             chosen[name] = rng.choice(usable)
@@ -50,9 +50,9 @@ def code_cells(number, wrong=WRONG):
     return cells
 
 
-def notebook(number, language="fr", wrong=WRONG, unfinished=()):
+def notebook(number, language="fr", wrong=WRONG, own_way=OWN_WAY, unfinished=()):
     filled = copy.deepcopy(_handout(language))
-    answers = code_cells(number, wrong)
+    answers = code_cells(number, wrong, own_way)
     answers |= {q: WRITTEN[language].format(number, q[1:]) for q in load_course().written}
     for cell in filled.cells:
         if cell.id in answers and cell.id not in unfinished:
@@ -66,10 +66,10 @@ def script(number, wrong=WRONG):
     return "\n\n\n".join(["# Synthetic.\n" + imports, *code_cells(number, wrong).values()]) + "\n"
 
 
-def write_class(folder, size, first=1000):
+def write_class(folder, size, first=1000, **shares):
     folder.mkdir(parents=True)
     for number in range(first, first + size):
-        nbformat.write(notebook(number), folder / f"synthetic{number}.ipynb")
+        nbformat.write(notebook(number, **shares), folder / f"synthetic{number}.ipynb")
     return folder
 
 
