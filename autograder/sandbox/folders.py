@@ -49,7 +49,7 @@ class Folders:
 @cache
 def _links_to_compiled(parent: Path) -> list[os.DirEntry[str]]:
     """Made once: a second name for a symbolic link costs far less than a new link."""
-    folder = Path(tempfile.mkdtemp(dir=parent))
+    folder = Path(tempfile.mkdtemp(prefix="links-", dir=parent))
     for file in compiled_folder().glob("*"):
         (folder / file.name).symlink_to(file)
     return list(os.scandir(folder))
