@@ -247,11 +247,11 @@ def test_hostile_text_and_files_stay_inert(page, tmp_path):
             assert page.locator("main :is(script, img[src=x], [onerror], .prose a)").count() == 0
             press(page, "f a Enter")
         open_answer(page, server.address, "a_b", "q1")
-        with page.expect_download():
-            page.click("text=a.html")
         with page.expect_popup() as opened:
             page.click("text=b.ipynb")
         assert opened.value.inner_text("body").count("<script>") == 2
+        with page.expect_download():  # last: its own brief tab could pass for the one above
+            page.click("text=a.html")
         saved(page)
     assert page.evaluate("window.hacked") is None
     assert column(out) == ["2.5"] * len(ODD_IDS)
