@@ -5,6 +5,7 @@ Running these fills JAX's caches. A gap here costs time, and never a mark.
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import jax
@@ -18,17 +19,23 @@ from .probes.losses import both_modes, three_orders
 
 Use = Callable[[], Any]
 SAMPLES, MANY_SAMPLES = 6, 131  # as in strategies.py, which workers must not hold
+LOSS_SHAPES = [(LENGTH,), (), (1,), (3, 1)]
 
 UNARY = "abs sign negative square sqrt exp expm1 log log1p cosh tanh asarray array zeros_like"
+RARE = "atleast_1d ravel isfinite ones_like fabs sinh"
 BINARY = "add subtract multiply divide maximum minimum logaddexp hypot"
 COMPARISONS = "less less_equal greater greater_equal equal"
 ACTIVATIONS = (jax.nn.softplus, jax.nn.log_sigmoid, jax.nn.sigmoid, jax.nn.relu)
 REDUCTIONS = (jnp.sum, jnp.mean, jnp.min, jnp.max, jnp.argmin)
 
 
+def every() -> Iterator[Use]:
+    return chain(elementwise(), rarer(), arithmetic(), on_samples(), derivatives())
+
+
 def elementwise() -> Iterator[Use]:
     """Each operation on arrays and Python numbers, which JAX compiles apart for each shape."""
-    for shape in [(LENGTH,), (), (1,), (3, 1), (SAMPLES,)]:
+    for shape in [*LOSS_SHAPES, (SAMPLES,)]:
         x = np.ones(shape)
         for function in [*(getattr(jnp, name) for name in UNARY.split()), *ACTIVATIONS]:
             yield partial(function, x)
@@ -45,6 +52,33 @@ def elementwise() -> Iterator[Use]:
         yield partial(jnp.subtract, x, np.float64(1))
         for name in ("subtract", "multiply"):
             yield partial(getattr(jnp, name), x.astype(int), x)
+
+
+def rarer() -> Iterator[Use]:
+    """Other ways to choose between branches, to sum exponentials and to reshape."""
+    for shape in LOSS_SHAPES:
+        x = jnp.asarray(np.ones(shape)) if shape else jnp.asarray(1.0)
+        for name in RARE.split():
+            yield partial(getattr(jnp, name), x)
+        yield partial(jax.lax.select, x > 0, x, x)
+        yield partial(jnp.select, [x > 0, x <= 0], [x, x])
+        yield partial(jnp.logical_and, x > 0, x != 0)
+        yield partial(jnp.heaviside, x, 0.5)
+        yield partial(jnp.broadcast_arrays, x, 0.5)
+        yield partial(jax.nn.logsumexp, jnp.stack([x, x]), axis=0)
+        yield partial(jnp.multiply, jnp.log(2), x)
+
+
+def arithmetic() -> Iterator[Use]:
+    """On predictions and on the sums of nodes, which an answer may hold in JAX's arrays."""
+    for shape in [(1,), (2,), (3,), (4,), (2, 3), (SAMPLES,), (MANY_SAMPLES,)]:
+        x, number = np.ones(shape), np.float64(1)
+        for name in ("add", "subtract", "multiply", "divide"):
+            for pair in [(x, x), (x, 0.5), (0.5, x), (x, number), (number, x)]:
+                yield partial(getattr(jnp, name), *pair)
+        yield from (partial(use, x) for use in (jnp.asarray, jnp.negative, jnp.square, jnp.mean))
+        yield from (partial(jnp.full, shape, value) for value in (0.5, number))
+        yield partial(jnp.array, [jnp.asarray(number)] * len(x))
 
 
 def on_samples() -> Iterator[Use]:
@@ -80,7 +114,10 @@ def derivatives() -> Iterator[Use]:
         yield from (partial(route, y, np.ones(len(y))) for route in whole)
         yield partial(jax.grad(mean, 1), y, 0.5)
     for target in (0.5, np.float64(0.5), np.int64(1)):
-        yield from (partial(route, target, np.float64(1)) for route in each[:2])
+        for score in (0.5, np.float64(0.5)):
+            yield from (partial(route, target, score) for route in each[:2])
+    single = np.ones(SAMPLES, np.float32)
+    yield from (partial(route, single, single) for route in whole)
 
 
 def loss_derivatives() -> Iterator[Use]:

@@ -44,7 +44,7 @@ def before_recording() -> None:
     done = Path(os.environ["COMPILED_FOLDER"], f"idioms-{jax.__version__}")
     if not done.exists():
         with grading_conditions():
-            for use in chain(idioms.elementwise(), idioms.on_samples(), idioms.derivatives()):
+            for use in idioms.every():
                 use()
         with suppress(OSError):  # no cache costs time only
             done.touch()
