@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ _PRYING = {
     *("__globals__", "__closure__", "__subclasses__", "getclosurevars", "getouterframes"),
     *("get_objects", "get_referrers", "get_referents"),
 }
-_GRADERS_MODULES = ("tests", "autograder", "solution")
+_GRADERS_MODULE = re.compile(r"(tests|autograder|solution|probes)(\.\w+)*")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Names:
     attaches: frozenset[str]  # attributes that it sets when it runs
     imports: frozenset[str]  # top-level packages, but for those inside a `try`
     computes: bool  # it calls or loops when it runs, so it may be slow
-    pries: bool  # it looks into frames, closures or modules that are not the student's
+    pries: bool  # it looks into frames or closures, or seeks the grader in `sys.modules`
 
 
 def names_in(statement: ast.stmt) -> Names:
@@ -55,7 +56,8 @@ def names_in(statement: ast.stmt) -> Names:
         computes=any(
             isinstance(n, ast.Call | ast.While | ast.For | ast.comprehension) for n in now
         ),
-        pries=bool((words | reads) & _PRYING) or _looks_into_modules(nodes),
+        pries=bool((words | reads) & _PRYING)
+        or ("modules" in words | reads and any(map(_GRADERS_MODULE.fullmatch, words))),
     )
 
 
@@ -119,22 +121,3 @@ def _packages(node: ast.AST) -> list[str]:
         case ast.ImportFrom(str(module), level=0):
             return [module.partition(".")[0]]
     return []
-
-
-def _looks_into_modules(nodes: list[ast.AST]) -> bool:
-    """`"x" in sys.modules`, `sys.modules[__name__]` and `sys.modules.pop("mine")` are innocent."""
-    innocent = set()
-    for node in nodes:
-        match node:
-            case ast.Compare(_, [ast.In() | ast.NotIn()], [table]):
-                innocent.add(table)
-            case ast.Subscript(table, key) | ast.Call(ast.Attribute(table), [key, *_]):
-                is_own = isinstance(key, ast.Name) and key.id == "__name__"
-                is_named = isinstance(key, ast.Constant)
-                if is_own or (is_named and not ast.unparse(key)[1:].startswith(_GRADERS_MODULES)):
-                    innocent.add(table)
-    return any(
-        (isinstance(node, ast.Attribute) and node.attr == "modules" and node not in innocent)
-        or (isinstance(node, ast.alias) and node.name == "modules")
-        for node in nodes
-    )

@@ -15,10 +15,11 @@ from autograder.judge.record import record_key
 from autograder.model.course import import_course, load_course
 from autograder.sandbox.environment import worker_environment
 from tests.corpus import ANSWERS, submission
+from tests.exercises.conftest import THOROUGH
 
 from .trial import in_parallel, judge_source, report
 
-ROUNDS, DRAWS = 8, 25  # which makes the profile's 200 for each property
+DRAWS = 25  # for each property, in one round
 
 
 def failure(nursery, keys, answer):
@@ -28,7 +29,7 @@ def failure(nursery, keys, answer):
 
 
 def audit():
-    return sum(misses_on(secrets.randbits(32)) for _ in range(ROUNDS))
+    return sum(misses_on(secrets.randbits(32)) for _ in range(0, THOROUGH.max_examples, DRAWS))
 
 
 def misses_on(seed):
@@ -40,7 +41,6 @@ def misses_on(seed):
 
 
 if __name__ == "__main__":
-    import_course("tests.exercises.conftest")  # which registers the profile
     hypothesis.settings.load_profile("thorough")
     import_course("tests.exercises.warm_up").before_recording()
     sys.stdout.buffer.write(record_key(load_course(), int(sys.argv[1]), DRAWS).to_bytes())

@@ -190,6 +190,20 @@ def test_a_call_that_an_older_jax_accepted_goes_to_a_person(judge, value):
     assert (result.points, result.mistake) == (None, "older_jax")
 
 
+@pytest.mark.parametrize(
+    ("result", "is_held"), [("jnp.array([best])", True), ("best + 0 * jnp.asarray(y)", False)]
+)
+def test_float_of_a_jax_array_is_held_only_for_one_element(judge, result, is_held):
+    source = overriding(f"""
+right_constant = best_constant
+def best_constant(loss_fn, y):
+    best = right_constant(loss_fn, y)
+    return float({result})
+""")
+    result = judge(source, "best_constant", public=True)["best_constant"]
+    assert (result.points is None, result.mistake == "older_jax") == (is_held, is_held)
+
+
 def test_what_colabs_numpy_accepts_is_right(judge):
     source = overriding("""
         (search,) = [best_constant]

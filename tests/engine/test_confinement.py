@@ -155,6 +155,11 @@ def test_an_answer_that_digs_the_probes_up_goes_to_a_person(judge):
     )
 
 
+def test_listing_the_versions_of_loaded_modules_is_no_prying(judge):
+    listing = "for name, module in list(sys.modules.items()):\n    print(name, module.__doc__)"
+    assert judge(overriding(f"import sys\n{listing}"), "squared_loss")["squared_loss"].points == 2
+
+
 @pytest.mark.parametrize(
     "use", ["import optax", "import pytest", "import importlib; importlib.import_module('psutil')"]
 )

@@ -23,14 +23,14 @@ from autograder.sandbox.workers import Nursery
 
 MARKS = pytest.StashKey[dict]()
 
-hypothesis.settings.register_profile(
-    "thorough",
+THOROUGH = hypothesis.settings(
     max_examples=200,
     deadline=None,
     database=None,
     report_multiple_bugs=False,
     suppress_health_check=list(hypothesis.HealthCheck),
 )
+hypothesis.settings.register_profile("thorough", THOROUGH)
 
 
 def pytest_addoption(parser):

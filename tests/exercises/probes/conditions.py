@@ -1,6 +1,7 @@
 """What the engine asks of the course in a worker."""
 
 import inspect
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,7 +26,19 @@ def grading_conditions() -> Iterator[None]:
         jax.numpy_dtype_promotion("standard"),
         jax.numpy_rank_promotion("allow"),
     ):
-        yield
+        try:
+            yield
+        except TypeError as error:
+            _tell_one_element_apart(error)
+            raise
+
+
+def _tell_one_element_apart(error: TypeError) -> None:
+    """JAX once took `float(x)` for x of shape (1,), and now refuses it as it does a long array."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    sizes = {value.size for value in frame.f_locals.values() if isinstance(value, jax.Array)}
+    if str(error).startswith("Only scalar arrays can be converted") and sizes == {1}:
+        error.args = (f"{error} (size 1)",)
 
 
 class _EitherArray(np.ndarray):
