@@ -9,9 +9,10 @@ from autograder.judge.prices import reprice
 from autograder.model.course import load_course
 from autograder.model.errors import Refusal
 from autograder.model.results import Result
-from tests.synthetic import IMPORTS, REFERENCE, lost, overriding
+from tests.synthetic import IMPORTS, REFERENCE, lost, overriding, squared_loss_that
 
 COURSE = load_course()
+BOOSTER = "FunctionalGradientBoosting"
 METHODS = ("fit", "predict_at_stage", "predict", "staged_predict", "best_stage")
 GRADIENT = "jax.vmap(jax.grad(loss_fn, 1))(y, f_hat)"
 DIFFERENCES = "(loss_fn(y, f_hat - 1e-6) - loss_fn(y, f_hat + 1e-6)) / 2e-6"
@@ -182,6 +183,8 @@ def test_errors_name_scikit_learns_classes_and_not_ours(judge):
         "jnp.clip(y - f_hat, a_min=0) + jnp.clip(f_hat - y, a_min=0)",
         "jnp.where(y > f_hat, x=y - f_hat, y=f_hat - y)",
         "jnp.minimum(jnp.abs(y - f_hat), np.Inf)",
+        "jnp.abs(y - f_hat).device_buffer",
+        "jax.jit(lambda r: jnp.abs(r), static_argnums=1)(y - f_hat)",
     ],
 )
 def test_a_call_that_an_older_jax_accepted_goes_to_a_person(judge, value):
@@ -202,6 +205,42 @@ def best_constant(loss_fn, y):
 """)
     result = judge(source, "best_constant", public=True)["best_constant"]
     assert (result.points is None, result.mistake == "older_jax") == (is_held, is_held)
+
+
+@pytest.mark.parametrize(
+    "public_names",
+    [
+        "f0, models = property(lambda s: float(s.f0_)), property(lambda s: s.trees)",
+        "def __getattr__(s, name): return vars(s)[{'f0': 'f0_', 'models': 'trees'}[name]]"
+        " if name in ('f0', 'models') else object.__getattribute__(s, name)",
+    ],
+    ids=["properties", "__getattr__"],
+)
+def test_a_booster_may_keep_its_state_under_other_names(judge, public_names):
+    source = REFERENCE.replace("self.f0", "self.f0_").replace("self.models", "self.trees")
+    source += f"\nclass {BOOSTER}({BOOSTER}):\n    {public_names}"
+    assert lost(judge(source, *METHODS)) == {}
+
+
+def test_a_read_only_start_costs_the_predictions_nothing_when_fit_is_broken(judge):
+    source = overriding(f"class {BOOSTER}({BOOSTER}):\n    f0 = property(lambda s: s.start)")
+    assert list(lost(judge(source, *METHODS))) == ["fit"]
+
+
+def test_a_booster_may_pickle_itself(judge):
+    source = edited(("return self\n", "import pickle; return pickle.dumps(self) and self\n"))
+    assert lost(judge(source, "fit")) == {}
+
+
+def test_a_figure_saved_out_of_reach_goes_to_a_person(judge):
+    source = squared_loss_that("open('/content/drive/MyDrive/loss.png', 'wb')")
+    result = judge(source, "squared_loss")["squared_loss"]
+    assert (result.points, result.mistake) == (None, "saves_file")
+
+
+def test_a_wrapper_that_takes_no_names_is_told_so(judge):
+    source = overriding("squared_loss = jnp.vectorize(squared_loss)")
+    assert lost(judge(source, "squared_loss")) == {"squared_loss": "wrong_name"}
 
 
 def test_what_colabs_numpy_accepts_is_right(judge):

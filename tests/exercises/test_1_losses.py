@@ -5,7 +5,9 @@ from hypothesis import example, given
 
 from autograder.checks import (
     Mismatch,
+    Raised,
     agrees,
+    expect,
     expect_close,
     expect_shape,
     graded,
@@ -72,7 +74,13 @@ def test_values_for_negative_residuals(student, reference, points):
 @given(points=some.points())
 def test_signature(student, reference, points):
     inputs = arguments(student.exercise, points, {})
-    got, expected = on_many(student.loss_by_keyword, inputs), reference.loss(**inputs)
+    expected = reference.loss(**inputs)
+    try:
+        got = on_many(student.loss_by_keyword, inputs)
+    except Raised as failure:
+        if "TypeError" not in failure.error["types"]:  # jnp.vectorize refuses names otherwise
+            expect(not agrees(student.loss(**inputs), expected), "wrong_name", "value")
+        raise
     student.expect_unchanged_arguments()
     expect_each_close(inputs, got, expected)
 

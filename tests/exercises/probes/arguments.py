@@ -1,7 +1,9 @@
 """From plain inputs to the objects that an answer takes, and from its results to plain data."""
 
+import sys
 from collections.abc import Callable
 from functools import lru_cache, partial
+from types import ModuleType
 from typing import Any, Self
 
 import jax
@@ -13,6 +15,14 @@ from ..probe_loss import Described, evaluate
 from .effort import count_call
 
 MOST_NUMBERS = 20_000
+_HOME = sys.modules.setdefault("given_to_answers", ModuleType("given_to_answers"))
+
+
+def picklable(made: Any, name: str) -> Any:
+    """Pickle finds a class or a function by its module, and the probes' own are hidden."""
+    made.__module__, made.__qualname__ = _HOME.__name__, name
+    setattr(_HOME, name, made)
+    return made
 
 
 def numbers(value: Any) -> Any:
@@ -51,7 +61,7 @@ def _loss_function(*weights: float) -> Callable[..., Any]:
         count_call(score)
         return _family(terms, target, score)
 
-    return loss
+    return picklable(loss, f"loss_{hash(weights):x}")
 
 
 class Plane(RegressorMixin, BaseEstimator):

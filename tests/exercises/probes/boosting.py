@@ -15,7 +15,7 @@ from .arguments import Plane, invoke, loss_function, numbers
 from .learners import LEARNERS, recording
 
 BOOSTER = "FunctionalGradientBoosting"
-MOST_STAGES = 200
+MOST_STAGES, FEW_ROWS = 200, 6
 ANY_LOSS, ANY_LEARNER = probe_loss(square=0.5), next(iter(LEARNERS))
 
 # For a student's `fit`, whether running it first makes a difference. It is slow, and it makes
@@ -115,11 +115,12 @@ def _inspect_model(model: Any, wanted: Any, X: Any) -> dict[str, Any]:
 
 def _planted(
     work: Workspace,
+    X: Any,
     f0: float,
     learning_rate: float,
     models: Described,
     loss_fn: Described = ANY_LOSS,
-    fit_like: Any = None,
+    fit_first: bool = False,
 ) -> Any:
     """A booster with this state. A faulty `__init__` or `fit` is not the prediction's fault."""
     planes = [Plane(weights) for weights in models["weights"].copy()]
@@ -135,27 +136,43 @@ def _planted(
         booster.__init__(*given.values())
     losses = [1 + abs(stage - len(planes) // 3) for stage in range(len(planes) + 1)]
     learnt = {"f0": np.float64(f0), "models": planes, "train_losses": losses}
-    if fit_like is not None:
+    state = given | learnt
+    if fit_first or any(isinstance(getattr(kind, name, None), property) for name in learnt):
         with suppress(Exception):
-            booster.fit(fit_like + 1, np.arange(len(fit_like), dtype=float))
-            if vars(booster).keys() <= {*given, *learnt}:
+            booster.fit(X[:FEW_ROWS] + 1, np.arange(len(X[:FEW_ROWS]), dtype=float))
+            if vars(booster).keys() <= state.keys():
                 _fit_matters.setdefault(kind.fit, False)
-    for name, value in (given | learnt).items():
-        with suppress(AttributeError):  # a read-only property
+            state |= {other: learnt[n] for n in learnt for other in _other_names(booster, n)}
+    for name, value in state.items():
+        try:
             setattr(booster, name, value)
+        except AttributeError:  # a read-only property, which a subclass can hide
+            booster.__class__ = type(
+                kind.__name__, (type(booster),), {"__slots__": (), name: value}
+            )
     return booster
+
+
+def _other_names(booster: Any, name: str) -> list[str]:
+    """Under which a fitted booster keeps the same thing, such as `f0_` behind a property `f0`."""
+    kept, is_property = getattr(booster, name, None), name not in vars(booster)
+    return [
+        other
+        for other, value in vars(booster).items()
+        if kept is not None and (value is kept or (is_property and other.strip("_") == name))
+    ]
 
 
 def _on_planted(use: Callable[[Any], Any], work: Workspace, state: dict[str, Any], X: Any) -> Any:
     """An answer may refuse to predict until its own `fit` has run."""
     try:
-        return use(_planted(work, **state))
+        return use(_planted(work, X, **state))
     except NotImplementedError:
         raise
     except Exception:
         with suppress(Exception):
             if _fit_matters.get(fit := work[BOOSTER].fit, True):
-                result = use(_planted(work, **state, fit_like=X))
+                result = use(_planted(work, X, **state, fit_first=True))
                 _fit_matters[fit] = True  # even if it keeps its state elsewhere
                 return result
         raise
@@ -200,7 +217,8 @@ def prediction_after_fit(
     X: Any,
     **stage: Any,
 ) -> Any:
-    return _predict(_planted(work, f0, learning_rate, models, fit_like=X), exercise, X, stage)
+    booster = _planted(work, X, f0, learning_rate, models, fit_first=True)
+    return _predict(booster, exercise, X, stage)
 
 
 def prediction_after_another(

@@ -10,7 +10,7 @@ from jax.errors import JaxRuntimeError
 from autograder.sandbox.workspace import Workspace
 
 from ..probe_loss import Described
-from .arguments import invoke, loss_function, numbers
+from .arguments import invoke, loss_function, numbers, picklable
 from .effort import cost_of_call
 
 MOST_CALLS = 8000
@@ -47,6 +47,7 @@ def call_on_many(work: Workspace, exercise: str, loss_fn: Described, **inputs: A
             raise _OutOfCalls
         return loss(target, score)
 
+    picklable(counted, f"counted_{loss.__qualname__}")
     try:
         result = numbers(work[exercise](counted, *inputs.values()))
     except (MemoryError, JaxRuntimeError):  # such as a dense Hessian, or an unrolled loop

@@ -1,17 +1,13 @@
 """Base learners that remember what they were fitted to. They keep scikit-learn's names."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import ModuleType
 from typing import Any
 
 from sklearn import linear_model, neighbors, pipeline, preprocessing, tree
 
-from .arguments import numbers
+from .arguments import numbers, picklable
 
-# Where pickle finds these classes, since the probes' own modules are hidden from answers.
-_HOME = sys.modules.setdefault("base_learners", ModuleType("base_learners"))
 _logs: list[list[Any]] = []
 
 
@@ -35,9 +31,7 @@ def remembering(kind: Any) -> Any:
             log.append(self)
         return self
 
-    made = type(kind.__name__, (kind,), {"fit": fit, "__module__": _HOME.__name__})
-    setattr(_HOME, kind.__name__, made)
-    return made
+    return picklable(type(kind.__name__, (kind,), {"fit": fit}), kind.__name__)
 
 
 Ridge = remembering(linear_model.Ridge)
