@@ -30,6 +30,8 @@ SANDBOXED = ("out_of_memory", "not_allowed", "crash", "exits")
 MAY_BE_INHERITED = ("exception", *SANDBOXED)  # from what an earlier answer did to the worker
 PRYING = "Its code looks into the grader's frames or modules, at {}."
 
+Unsound = dict[str, Verdict]  # the exercises that later ones cannot rely on
+
 
 @dataclass
 class Judgement:
@@ -51,7 +53,7 @@ class Judge:
     def judge(self, program: Program, language: str, doubts: Mapping[str, str] = {}) -> Judgement:
         """`doubts` says, for some exercises, why their 0 would not be final."""
         judgement = Judgement()
-        unsound: dict[str, Verdict] = {}  # what later exercises cannot rely on
+        unsound: Unsound = {}
         with Runs(program, self.nursery) as runs:
             for name, exercise in self.course.exercises.items():
                 try:
@@ -78,10 +80,12 @@ class Judge:
         judgement.attention = list(dict.fromkeys(judgement.attention))
         return judgement
 
-    def _verdict(self, exercise: Exercise, runs: Runs, unsound: dict[str, Verdict]) -> Verdict:
+    def _verdict(self, exercise: Exercise, runs: Runs, unsound: Unsound) -> Verdict:
         used = {} if self.public else _unsound_and_used(exercise, runs.program, unsound)
         run, verdict = self._best_run(exercise, runs, used)
         runs.deciding[exercise.name] = run
+        if not (self.public or _is_final(verdict)) and runs.program.started(exercise.name):
+            verdict = self._with_indirect_credit(exercise, runs, verdict, used, unsound)
         if self.public or not verdict.fails_ordinary or verdict.ran_away:
             return verdict
         if followed := self._followed(exercise, runs, run, unsound):
@@ -96,9 +100,7 @@ class Judge:
                 verdict.findings = [Finding(first.failure, mistake, SLIP, edit)]
         return verdict
 
-    def _best_run(
-        self, exercise: Exercise, runs: Runs, used: dict[str, Verdict]
-    ) -> tuple[Run, Verdict]:
+    def _best_run(self, exercise: Exercise, runs: Runs, used: Unsound) -> tuple[Run, Verdict]:
         if runs.has_decided(runs.bare):  # first, since a spoilt worker may hang on every exercise
             verdict = self._with_credit(exercise, runs, runs.bare, used)
             if verdict.share == 1:
@@ -117,9 +119,7 @@ class Judge:
                 return runs.bare, again
         return run, verdict
 
-    def _with_credit(
-        self, exercise: Exercise, runs: Runs, run: Run, used: dict[str, Verdict]
-    ) -> Verdict:
+    def _with_credit(self, exercise: Exercise, runs: Runs, run: Run, used: Unsound) -> Verdict:
         """The best verdict, unaided or with some of the `used` exercises taken as right."""
         # All of them first, then fewer: the code may make up for one of its own mistakes.
         subsets = (c for size in range(len(used), 0, -1) for c in combinations(used, size))
@@ -142,6 +142,16 @@ class Judge:
         best = max(tried, key=lambda retry: retry.share, default=own)
         return own if best.share < own.share or best.fails_like(own) else best
 
+    def _with_indirect_credit(
+        self, exercise: Exercise, runs: Runs, verdict: Verdict, used: Unsound, unsound: Unsound
+    ) -> Verdict:
+        """Reading the code does not show who calls an answer that is kept in a table."""
+        indirect = {name: v for name, v in unsound.items() if runs.program.passed_around(name)}
+        if indirect.keys() <= used.keys():
+            return verdict
+        again = self._with_credit(exercise, runs, runs.deciding[exercise.name], used | indirect)
+        return again if again.share > verdict.share else verdict
+
     def _on(self, exercise: Exercise, runner: Runner) -> Verdict:
         was_used = runner.worker is not None
         ask = runner.asker(exercise.call_seconds)
@@ -151,9 +161,7 @@ class Judge:
             return self._on(exercise, runner)
         return verdict
 
-    def _followed(
-        self, exercise: Exercise, runs: Runs, run: Run, unsound: dict[str, Verdict]
-    ) -> str | None:
+    def _followed(self, exercise: Exercise, runs: Runs, run: Run, unsound: Unsound) -> str | None:
         """The wrong earlier exercise whose convention this one follows faithfully, if any."""
         for checked in self.key.sheets[exercise.name].properties:
             if checked.follows in unsound and unsound[checked.follows].findings:
@@ -164,9 +172,7 @@ class Judge:
         return None
 
 
-def _unsound_and_used(
-    exercise: Exercise, program: Program, unsound: dict[str, Verdict]
-) -> dict[str, Verdict]:
+def _unsound_and_used(exercise: Exercise, program: Program, unsound: Unsound) -> Unsound:
     if not program.started(exercise.name):
         return {}
     used = program.uses(exercise.name)

@@ -105,6 +105,16 @@ class Answers:
             return set(self.exercises)
         return {e for e in self.exercises if e in names or names.intersection(self.aliases(e))}
 
+    def passed_around(self, exercise: str) -> bool:
+        """Whether other code may reach this answer without its name: by a table or a module."""
+        helpers = {name for p in self.pieces if not p.is_import for name in p.names.binds}
+        is_wrapped = any(
+            not piece.name or (piece.source.startswith("@") and piece.names.reads & helpers)
+            for piece in self.own(exercise)
+        )
+        loose = (piece.names for piece in self.pieces if not piece.name)
+        return is_wrapped or any(exercise in names.reads - names.calls for names in loose)
+
     def aliases(self, exercise: str) -> list[str]:
         """The helpers of which this exercise is only another name."""
         return [

@@ -66,7 +66,7 @@ class Program:
 
         self.answers = Answers(pieces, course)
         self.answered, self.code = self.answers.answered, self.answers.code
-        self.uses = self.answers.uses
+        self.uses, self.passed_around = self.answers.uses, self.answers.passed_around
         self._needed = self._reached(self.answers) | helpers
         self._imported = {name for p in pieces if p.is_import for name in p.names.binds}
         self._asked = handout.exercises
@@ -82,9 +82,10 @@ class Program:
         self._note_choices()
 
     def started(self, exercise: str) -> bool:
-        """Here, or perhaps in a module of the student's own that is imported whole."""
-        starred = {n for p in self.answers.pieces if "*" in p.names.binds for n in p.names.imports}
-        texts = [self.modules.get(f"{name}.py", "") for name in starred]
+        """Here, or perhaps in a module of the student's own that gives `*` or its class."""
+        whole = {"*", self.answers.exercises[exercise].method_of}
+        sources = {n for p in self.answers.pieces if whole & p.names.binds for n in p.names.imports}
+        texts = [self.modules.get(f"{name}.py", "") for name in sources]
         return self.answers.started(exercise) or any(exercise in text for text in texts)
 
     def withdrawn(self, exercise: str) -> list[str]:

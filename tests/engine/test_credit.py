@@ -1,5 +1,6 @@
 """One mistake costs once, and a stand-in gives nothing away."""
 
+import ast
 import json
 import re
 import textwrap
@@ -13,7 +14,7 @@ from autograder.judge.reference_cuts import stand_in_request
 from autograder.model.course import load_course
 from autograder.read import load
 from tests.build.running import solved_notebook
-from tests.synthetic import IMPORTS, lost, overriding
+from tests.synthetic import IMPORTS, REFERENCE, lost, overriding
 
 NEGATED = (
     "def pseudo_residuals(loss_fn, y, f_hat): return jax.vmap(jax.grad(loss_fn, 1))(y, f_hat)\n"
@@ -70,6 +71,17 @@ def test_a_missing_exercise_is_replaced_even_where_it_is_captured_early(judge, u
 def test_a_wrong_method_is_replaced_however_it_is_reached(judge, booster):
     results = judge(textwrap.dedent(booster), "predict_at_stage", "predict")
     assert list(lost(results)) == ["predict_at_stage"]
+
+
+def test_a_slip_in_a_method_that_answers_two_exercises_stays_a_slip(judge):
+    source = """
+        class FunctionalGradientBoosting:
+            def predict_at_stage(self, X, stage=None):
+                steps = sum((model.predict(X) for model in self.models[:stage]), 0.0 * X[:, 0])
+                return self.f0 - self.learning_rate * steps
+            predict = predict_at_stage
+    """
+    assert judge(textwrap.dedent(source), "predict_at_stage", "predict")["predict"].points >= 2
 
 
 def test_credit_never_runs_backwards(judge):
@@ -169,6 +181,54 @@ def make_objective(loss_fn, min_hessian=1e-6):
     return lambda y, f: (-slopes(loss_fn, y, f), np.maximum(hessians(loss_fn, y, f), min_hessian))
 """)
     assert list(lost(judge(source, *OBJECTIVE))) == ["pseudo_residuals"]
+
+
+OBJECTIVE_BY = """
+def make_objective(loss_fn, min_hessian=1e-6):
+    return lambda y, f: (-{}(loss_fn, y, f), np.maximum(hessians(loss_fn, y, f), min_hessian))
+"""
+
+
+@pytest.mark.parametrize(
+    ("definition", "route"),
+    [
+        (f"{NEGATED}TABLE = {{}}\nTABLE['g'] = pseudo_residuals", "TABLE['g']"),
+        (
+            f"TABLE = []\nkeep = lambda f: TABLE.append(f) or f\n@keep\n@jitted\n{NEGATED}",
+            "TABLE[0]",
+        ),
+        (
+            f"class Tools:\n    {NEGATED}pseudo_residuals = Tools.pseudo_residuals",
+            "Tools.pseudo_residuals",
+        ),
+    ],
+    ids=["table", "registry", "namespace"],
+)
+def test_credit_reaches_an_answer_that_is_passed_around(judge, definition, route):
+    source = overriding(
+        f"jitted = lambda f: jax.jit(f, static_argnums=0)\n{definition}{OBJECTIVE_BY.format(route)}"
+    )
+    assert list(lost(judge(source, *OBJECTIVE))) == ["pseudo_residuals"]
+
+
+def test_credit_reaches_into_the_students_own_module(nursery, key, tmp_path):
+    (tmp_path / "mine.py").write_text(f"{IMPORTS}{NEGATED}{fit_alone()}")
+    moved = "from mine import pseudo_residuals, FunctionalGradientBoosting, best_constant"
+    (tmp_path / "tp.py").write_text(overriding(moved))
+    course = load_course()
+    work = load(tmp_path, course)
+    course = replace(
+        course, exercises={e: course.exercises[e] for e in ("pseudo_residuals", "fit")}
+    )
+    results = Judge(course, key, nursery).judge(work.program, "en").exercises
+    assert list(lost(results)) == ["pseudo_residuals"]
+
+
+def fit_alone():
+    """The reference's `best_constant` and class, with all that they import."""
+    kept = ("best_constant", "FunctionalGradientBoosting")
+    nodes = [node for node in ast.parse(REFERENCE).body if getattr(node, "name", kept[0]) in kept]
+    return ast.unparse(ast.Module(nodes, []))
 
 
 def test_a_long_double_is_right_and_does_not_break_what_uses_it(judge):
