@@ -69,7 +69,7 @@ class Runs:
 
     def repairs(self) -> list[str]:
         """All that makes a mark differ from that of "Restart and run all"."""
-        notes = self.as_written.skips()
+        notes = [*self.as_written.skips(), *self.as_written.mends]
         for run in (self.repaired, self.patient, self.bare):
             if self.has_decided(run):
                 made = [*self.program.mends, *run.mends, *run.skips(), *self.as_written.failures()]

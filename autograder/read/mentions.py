@@ -56,8 +56,7 @@ def names_in(statement: ast.stmt) -> Names:
         computes=any(
             isinstance(n, ast.Call | ast.While | ast.For | ast.comprehension) for n in now
         ),
-        pries=bool((words | reads) & _PRYING)
-        or ("modules" in words | reads and any(map(_GRADERS_MODULE.fullmatch, words))),
+        pries=_pries(nodes, words, calls),
     )
 
 
@@ -78,6 +77,18 @@ def without_annotations(tree: ast.AST) -> list[ast.AST]:
         hints = getattr(node, "annotation", None), getattr(node, "returns", None)
         nodes += [child for child in ast.iter_child_nodes(node) if child not in hints]
     return nodes
+
+
+def _pries(nodes: list[ast.AST], words: set[str], calls: set[str]) -> bool:
+    """What is only printed, as in `print(sys._getframe().f_code.co_name)`, is not used."""
+    if "modules" in words and any(map(_GRADERS_MODULE.fullmatch, words)):
+        return True
+    if not (words | calls) & _PRYING:
+        return False
+    prints = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == "print"]
+    printed = {part for call in prints for part in ast.walk(call)}
+    spelt = (getattr(n, "attr", getattr(n, "value", None)) for n in nodes if n not in printed)
+    return bool(calls & _PRYING) or any(word in _PRYING for word in spelt)
 
 
 def _run_now(statement: ast.AST) -> Iterator[ast.AST]:

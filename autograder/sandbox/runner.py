@@ -10,6 +10,12 @@ from .workers import Lost, Nursery, Worker
 
 CALLS_AN_EXERCISE = 20  # an exercise, or all top-level code, may use this many calls' time limits
 MOST_LOST_EXPERIMENTS = 3  # after that many have cost a worker, the later ones are skipped
+# Students' machines often have these, so there a cell that imports one runs to its end.
+USUAL_LIBRARIES = {
+    *("altair", "catboost", "flax", "google", "graphviz", "ipywidgets", "keras", "lightgbm"),
+    *("numba", "optax", "pandas", "plotly", "polars", "rich", "seaborn", "shap", "statsmodels"),
+    *("sympy", "tabulate", "tensorflow", "torch", "tqdm", "xgboost"),
+}
 LATE_ROUNDS = 5  # of running again the statements that came before a name that they need
 
 
@@ -126,8 +132,17 @@ class Runner:
         worker.settle()
 
     def _steps(self) -> Iterator[Step]:
-        """A repaired run tries again what came too early, as in cells that are out of order."""
-        yield from self.run.steps()
+        """A repaired run also tries again what came too early, as in cells out of order."""
+        lacking: set[str] = set()
+        for step in self.run.steps():
+            yield step
+            if line := self._line_that_lacks(step, lacking):
+                lacking |= step.binds
+                note = f"Ran cell {step.cell or 1} past line {line}, which needs another library."
+                for later in step.rest:
+                    if later.line > line and later not in self.run.runaways:
+                        self.run.mends[note] = None
+                        yield later
         for _ in range(LATE_ROUNDS * self.run.is_repaired):
             early = [s for s, e in self.errors.items() if "NameError" in e["types"]]
             early = [step for step in early if not step.is_experiment]
@@ -135,6 +150,15 @@ class Runner:
             if not (mended := [step for step in early if step not in self.errors]):
                 return
             self.run.mends |= {f"Ran {s.place} later than written.": None for s in mended}
+
+    def _line_that_lacks(self, step: Step, lacking: set[str]) -> int | None:
+        """Where a cell stopped for want of a usual library, or of a name that such a cell binds."""
+        error = self.errors.get(step)
+        if not (error and error["places"] and step.rest):
+            return None
+        wanted = {"ModuleNotFoundError": USUAL_LIBRARIES, "NameError": lacking}
+        is_lack = error["name"] in wanted.get(error["types"][0], ())
+        return int(error["places"][0]["line"]) if is_lack else None
 
     def _record(self, step: Step, reply: dict[str, Any]) -> None:
         if "error" in reply:

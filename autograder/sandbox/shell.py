@@ -1,7 +1,10 @@
 """IPython itself, as a kernel would run it, without a screen, a terminal or other programs."""
 
 import re
+import shlex
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -60,6 +63,14 @@ class Shell(InteractiveShell):
             self.after_statement()
         return bool(failed)
 
+    def system(self, cmd: str) -> None:
+        """No program can start. `!mkdir` is done all the same, since later code may save there."""
+        with suppress(OSError, ValueError):
+            program, *words = shlex.split(self.var_expand(cmd, depth=1))
+            for folder in words if program == "mkdir" else []:
+                if not folder.startswith("-"):
+                    Path(folder).mkdir(parents=True, exist_ok=True)
+
     def getoutput(self, *_: Any, **__: Any) -> SList:
         return SList()
 
@@ -69,7 +80,7 @@ class Shell(InteractiveShell):
     def _do_nothing(self, *_: Any, **__: Any) -> None:
         pass
 
-    system = showtraceback = showsyntaxerror = enable_gui = ask_exit = _do_nothing
+    showtraceback = showsyntaxerror = enable_gui = ask_exit = _do_nothing
 
     def init_virtualenv(self) -> None:
         """The libraries are those of this Python, whatever environment is active."""

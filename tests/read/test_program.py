@@ -207,6 +207,11 @@ AS_IN_IPYTHON = {
         "def double(x):\n    return box.k * x",
     ],
     "shell lines": ["!pip install jax\n%matplotlib inline\nfiles = !ls\nK = 2", USES_K],
+    "made folder": [
+        "!mkdir -p a/b\n%mkdir c",
+        "open('a/b/1', 'w'), open('c/1', 'w')\nK = 2",
+        USES_K,
+    ],
     "last value": ["abs(-2)", "K = _", USES_K],
     "numbered output": ["abs(-2)", "3", "K = Out[1]", USES_K],
     "failing cell": ["K = 2\n1 / 0\nK = 3", "exit()", "raise SystemExit", USES_K],
@@ -264,6 +269,31 @@ def test_await_outside_a_function_is_no_syntax_error():
 
 def test_a_later_wrong_answer_beats_an_earlier_right_one():
     assert right(program(DOUBLE, WRONG, model(), model(fit="return 0"))) == {"predict"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_replaced"),
+    [
+        ([f"import xgboost\n{WRONG}"], True),
+        (["import pandas as pd", f"table = pd.DataFrame()\n{WRONG}"], True),
+        ([f"import absent_module\n{WRONG}"], False),
+    ],
+)
+def test_a_library_that_students_have_hides_no_later_answer(cells, is_replaced):
+    assert right(program(DOUBLE, *cells)) == (set() if is_replaced else {"double"})
+
+
+@pytest.mark.parametrize(
+    ("statement", "pries"),
+    [
+        ("f_back = abs(1)\nprint(f_back)", False),
+        ("print(sys._getframe().f_code.co_name, len(gc.get_objects()))", False),
+        ("caller = sys._getframe().f_back\nprint(caller)", True),
+        ("from gc import get_objects\nfound = get_objects()", True),
+    ],
+)
+def test_only_code_that_uses_the_graders_frames_pries(statement, pries):
+    assert bool(program(DOUBLE, statement).prying("double")) == pries
 
 
 def test_stubs_and_missing_answers_are_not_started():
