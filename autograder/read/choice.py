@@ -62,15 +62,8 @@ def rank(files: Files, course: Course, origins: dict[str, Origin]) -> list[Candi
 
 def explain_choice(candidates: list[Candidate], repairs: list[str], attention: list[str]) -> None:
     chosen, *others = candidates
-    imported = {name for piece in chosen.program.answers.pieces for name in piece.names.imports}
     for other in others:
         differing = [e for e, code in other.answers.items() if chosen.answers.get(e) != code]
-        if PurePosixPath(other.name).stem in imported:  # what it alone answers is taken from it
-            differing = [
-                e for e in differing if e in chosen.answers or not chosen.program.started(e)
-            ]
-            if not differing:
-                continue
         if is_checkpoint(other.name) and other.answers.keys() <= chosen.answers.keys():
             continue
         if differing:

@@ -5,10 +5,12 @@ from dataclasses import replace
 import pytest
 
 from autograder.judge.cached_key import fingerprints
+from autograder.judge.judge import Judge
 from autograder.judge.prices import reprice
 from autograder.model.course import load_course
 from autograder.model.errors import Refusal
 from autograder.model.results import Result
+from autograder.read import program_from_cells
 from tests.synthetic import IMPORTS, REFERENCE, lost, overriding, squared_loss_that
 
 COURSE = load_course()
@@ -225,6 +227,55 @@ def test_a_booster_may_keep_its_state_under_other_names(judge, public_names):
 def test_a_read_only_start_costs_the_predictions_nothing_when_fit_is_broken(judge):
     source = overriding(f"class {BOOSTER}({BOOSTER}):\n    f0 = property(lambda s: s.start)")
     assert list(lost(judge(source, *METHODS))) == ["fit"]
+
+
+CACHED = f"""
+class {BOOSTER}({BOOSTER}):
+    def fit(self, X, y):
+        self.known = {{}}
+        return super().fit(X, y)
+    def predict(self, X):
+        return vars(self).setdefault("known", {{}}).setdefault(X.tobytes(), super().predict(X))
+"""
+
+
+@pytest.mark.parametrize(
+    ("reset", "mistakes"), [("self.known = {}", {}), ("pass", {"predict": "depends_on_history"})]
+)
+def test_a_cache_of_predictions_must_not_outlive_a_fit(judge, reset, mistakes):
+    assert lost(judge(overriding(CACHED.replace("self.known = {}", reset)), *METHODS)) == mistakes
+
+
+def test_a_fit_that_crashes_before_it_sets_a_flag_costs_the_predictions_nothing(judge):
+    source = edited(
+        ("direction.fit(X,", "direction.fit(x,"),
+        ("return self\n", "self.ready = True; return self\n"),
+        ("return self.f0 +", "return self.ready and self.f0 +"),
+    )
+    assert list(lost(judge(source, *METHODS))) == ["fit"]
+
+
+def test_a_loss_called_with_named_arguments_is_named(judge):
+    source = overriding("def hessians(loss_fn, y, f_hat): return loss_fn(y=y, f_hat=f_hat)")
+    assert lost(judge(source, "hessians", public=True)) == {"hessians": "loss_called_by_name"}
+
+
+def test_a_repair_that_passes_more_but_costs_more_is_not_taken(nursery, key):
+    negated = f"def pseudo_residuals(loss_fn, y, f_hat): return {GRADIENT}"
+    never_run = f"1 / 0\ndef pseudo_residuals(loss_fn, y, f_hat): return {DIFFERENCES}"
+    program = program_from_cells([IMPORTS + negated, never_run], COURSE)
+    course = replace(COURSE, exercises={"pseudo_residuals": COURSE.exercises["pseudo_residuals"]})
+    result = Judge(course, key, nursery).judge(program, "en").exercises["pseudo_residuals"]
+    assert (result.mistake, result.points) == ("gradient_not_negated", 6.5)
+
+
+def test_a_stored_mean_is_not_taken_for_the_start(judge):
+    exact = "best_constant = (lambda f: lambda *a: np.round(f(*a), 6))(best_constant)"
+    source = edited(
+        (START, f"{START}; self.centre = np.round(np.mean(y), 6)"),
+        ("return self.f0 +", "return self.centre +"),
+    )
+    assert lost(judge(f"{source}\n{exact}", "predict_at_stage", public=True))
 
 
 def test_a_booster_may_pickle_itself(judge):

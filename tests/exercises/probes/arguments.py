@@ -61,7 +61,7 @@ def _loss_function(*weights: float) -> Callable[..., Any]:
         count_call(score)
         return _family(terms, target, score)
 
-    return picklable(loss, f"loss_{hash(weights):x}")
+    return picklable(loss, f"loss_{hash(weights) % 10**9}")
 
 
 class Plane(RegressorMixin, BaseEstimator):

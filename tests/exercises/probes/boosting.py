@@ -1,26 +1,19 @@
 """Probes of the booster. Predictions are asked of one whose `f0` and `models` we set."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from autograder.sandbox.workspace import NotDefined, Workspace
 
 from ..probe_loss import Described, probe_loss
-from .arguments import Plane, invoke, loss_function, numbers
+from .arguments import invoke, numbers
 from .learners import LEARNERS, recording
+from .planting import ANY_LEARNER, BOOSTER, on_planted, planted
 
-BOOSTER = "FunctionalGradientBoosting"
-MOST_STAGES, FEW_ROWS = 200, 6
-ANY_LOSS, ANY_LEARNER = probe_loss(square=0.5), next(iter(LEARNERS))
-
-# For a student's `fit`, whether running it first makes a difference. It is slow, and it makes
-# none if it leaves only the attributes that `_planted` sets anyway.
-_fit_matters: dict[Any, bool] = {}
+MOST_STAGES = 200
+ANY_LOSS = probe_loss(square=0.5)
 
 
 def _method(booster: Any, name: str) -> Any:
@@ -113,71 +106,6 @@ def _inspect_model(model: Any, wanted: Any, X: Any) -> dict[str, Any]:
     return model.seen_ | {"copy": _is_like(model, wanted), "fitted": True, "now": now}
 
 
-def _planted(
-    work: Workspace,
-    X: Any,
-    f0: float,
-    learning_rate: float,
-    models: Described,
-    loss_fn: Described = ANY_LOSS,
-    fit_first: bool = False,
-) -> Any:
-    """A booster with this state. A faulty `__init__` or `fit` is not the prediction's fault."""
-    planes = [Plane(weights) for weights in models["weights"].copy()]
-    given = {
-        "loss_fn": loss_function(loss_fn),
-        "base_learner": LEARNERS[ANY_LEARNER](),
-        "n_iterations": len(planes),
-        "learning_rate": learning_rate,
-    }
-    kind = work.names.get(BOOSTER, type(BOOSTER, (), {}))
-    booster = object.__new__(kind)
-    with suppress(Exception):
-        booster.__init__(*given.values())
-    losses = [1 + abs(stage - len(planes) // 3) for stage in range(len(planes) + 1)]
-    learnt = {"f0": np.float64(f0), "models": planes, "train_losses": losses}
-    state = given | learnt
-    if fit_first or any(isinstance(getattr(kind, name, None), property) for name in learnt):
-        with suppress(Exception):
-            booster.fit(X[:FEW_ROWS] + 1, np.arange(len(X[:FEW_ROWS]), dtype=float))
-            if vars(booster).keys() <= state.keys():
-                _fit_matters.setdefault(kind.fit, False)
-            state |= {other: learnt[n] for n in learnt for other in _other_names(booster, n)}
-    for name, value in state.items():
-        try:
-            setattr(booster, name, value)
-        except AttributeError:  # a read-only property, which a subclass can hide
-            booster.__class__ = type(
-                kind.__name__, (type(booster),), {"__slots__": (), name: value}
-            )
-    return booster
-
-
-def _other_names(booster: Any, name: str) -> list[str]:
-    """Under which a fitted booster keeps the same thing, such as `f0_` behind a property `f0`."""
-    kept, is_property = getattr(booster, name, None), name not in vars(booster)
-    return [
-        other
-        for other, value in vars(booster).items()
-        if kept is not None and (value is kept or (is_property and other.strip("_") == name))
-    ]
-
-
-def _on_planted(use: Callable[[Any], Any], work: Workspace, state: dict[str, Any], X: Any) -> Any:
-    """An answer may refuse to predict until its own `fit` has run."""
-    try:
-        return use(_planted(work, X, **state))
-    except NotImplementedError:
-        raise
-    except Exception:
-        with suppress(Exception):
-            if _fit_matters.get(fit := work[BOOSTER].fit, True):
-                result = use(_planted(work, X, **state, fit_first=True))
-                _fit_matters[fit] = True  # even if it keeps its state elsewhere
-                return result
-        raise
-
-
 def _predict(
     booster: Any,
     exercise: str,
@@ -205,7 +133,7 @@ def prediction(
 ) -> Any:
     state = {"f0": f0, "learning_rate": learning_rate, "models": models}
     use = partial(_predict, exercise=exercise, X=X, stage=stage, by_keyword=by_keyword, each=each)
-    return _on_planted(use, work, state, X)
+    return on_planted(use, work, state, X)
 
 
 def prediction_after_fit(
@@ -217,8 +145,8 @@ def prediction_after_fit(
     X: Any,
     **stage: Any,
 ) -> Any:
-    booster = _planted(work, X, f0, learning_rate, models, fit_first=True)
-    return _predict(booster, exercise, X, stage)
+    use = partial(_predict, exercise=exercise, X=X, stage=stage)
+    return use(planted(work, X, f0, learning_rate, models, fit_first=True, used_before=use))
 
 
 def prediction_after_another(
@@ -243,7 +171,7 @@ def prediction_after_another(
         in_step = zip(booster.staged_predict(buffer), booster.staged_predict(X - 1), strict=False)
         return numbers([numbers(stage) for stage, _ in islice(in_step, MOST_STAGES)])
 
-    return _on_planted(use, work, {"f0": f0, "learning_rate": learning_rate, "models": models}, X)
+    return on_planted(use, work, {"f0": f0, "learning_rate": learning_rate, "models": models}, X)
 
 
 def after_own_fit(
@@ -272,7 +200,7 @@ def best_stage_of(
         inputs = {"model": model, "X_val": X_val, "y_val": y_val}
         return numbers(invoke(work[exercise], inputs, by_keyword))
 
-    return _on_planted(use, work, state, X_val)
+    return on_planted(use, work, state, X_val)
 
 
 def best_stage_spares_model(
@@ -287,7 +215,7 @@ def best_stage_spares_model(
         work[exercise](model, X_val, y_val)
         return public_state() == before
 
-    return _on_planted(use, work, state, X_val)
+    return on_planted(use, work, state, X_val)
 
 
 fitted_by_keyword = partial(fitted, by_keyword=True)
