@@ -110,7 +110,8 @@ class Judge:
             if _is_final(verdict):
                 break
             again = self._with_credit(exercise, runs, other, used)
-            if again.share >= verdict.share and not again.fails_like(verdict):
+            costs_no_more = self._cost(exercise, again) <= self._cost(exercise, verdict)
+            if costs_no_more and again.share >= verdict.share and not again.fails_like(verdict):
                 run, verdict = other, again
         program = runs.program
         if verdict.broke_off and program.has_own_experiments and program.started(exercise.name):
@@ -118,6 +119,10 @@ class Judge:
             if again.share > verdict.share:
                 return runs.bare, again
         return run, verdict
+
+    def _cost(self, exercise: Exercise, verdict: Verdict) -> float:
+        result = result_of(verdict, exercise.name, self.course, self.key, "en")
+        return sum(deduction.points for deduction in result.deductions)
 
     def _with_credit(self, exercise: Exercise, runs: Runs, run: Run, used: Unsound) -> Verdict:
         """The best verdict, unaided or with some of the `used` exercises taken as right."""

@@ -106,7 +106,7 @@ class Answers:
         return {e for e in self.exercises if e in names or names.intersection(self.aliases(e))}
 
     def passed_around(self, exercise: str) -> bool:
-        """Whether other code may reach this answer without its name: by a table or a module."""
+        """Whether other code may reach this answer without its name: as from a table."""
         helpers = {name for p in self.pieces if not p.is_import for name in p.names.binds}
         is_wrapped = any(
             not piece.name or (piece.source.startswith("@") and piece.names.reads & helpers)

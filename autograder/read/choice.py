@@ -18,10 +18,12 @@ from .program import CodeCell, Program
 from .zeros import is_python, why_no_code
 
 MAX_CANDIDATES = 30
+MAX_MODULES = 200
 MAX_LINES = 20_000
 MAX_STATEMENTS = 3000  # at the top level; the solved notebook has a tenth of that
 
 _SUPERSEDED = re.compile(r"(?<![a-z])(?:old|ancien(?:ne)?|backup|bak|brouillon|draft)(?![a-z])")
+_MODULE = re.compile(r"(?:\w{1,60}/){0,3}\w{1,60}\.py")
 _FINAL = re.compile(r"final|rendu|remise")
 _CODE_IN_TEXT = re.compile(r"^[ \t]*(?:(?:def|class|import|from) \w|[\w.]+ ?= ?\S)", re.MULTILINE)
 
@@ -98,8 +100,8 @@ def _candidates(files: Files, course: Course, origins: dict[str, Origin]) -> lis
     candidates = []
     for document in documents:
         handout = origins[document.name].handout
-        program = Program(_within_limits(_code_cells(document, handout), document), course, handout)
-        program.modules = _modules_beside(document, files)
+        cells = _within_limits(_code_cells(document, handout), document)
+        program = Program(cells, course, handout, _modules_beside(document, files))
         answers = {
             e: " ".join(program.code(e).split()) for e in course.exercises if program.answered(e)
         }
@@ -108,9 +110,14 @@ def _candidates(files: Files, course: Course, origins: dict[str, Origin]) -> lis
 
 
 def _modules_beside(document: Document, files: Files) -> dict[str, str]:
-    folder = PurePosixPath(document.name).parent
-    scripts = {PurePosixPath(d.name): d.text for d in files.documents if d.form == "script"}
-    return {p.name: text for p, text in scripts.items() if p.suffix == ".py" and p.parent == folder}
+    """Those that an import could name, the nearest first."""
+    folder = "".join(document.name.rpartition("/")[:2])
+    found = {
+        d.name.removeprefix(folder): d.text
+        for d in sorted(files.documents, key=lambda d: d.name.count("/"))
+        if d.form == "script" and d.name.startswith(folder) and d is not document
+    }
+    return dict(islice(((n, t) for n, t in found.items() if _MODULE.fullmatch(n)), MAX_MODULES))
 
 
 def _within_limits(cells: list[CodeCell], document: Document) -> list[CodeCell]:

@@ -11,6 +11,7 @@ from . import repairs
 from .answers import Answers
 from .handout import Handout
 from .mentions import reach
+from .own_modules import inline_modules
 from .pieces import Piece, Rank, aside, pieces_of, place
 
 MOST_LOOSE_ERRORS = 3  # listed for one cell, of those outside any function
@@ -42,19 +43,22 @@ class Step:
 def program_from_cells(cells: list[str], course: Course) -> "Program":
     """Cells are numbered from 1. A single source is taken for a .py file."""
     numbered = [CodeCell(s, n if len(cells) > 1 else None) for n, s in enumerate(cells, start=1)]
-    return Program(numbered, course, Handout())
+    return Program(numbered, course, Handout(), {})
 
 
 class Program:
     """`as_written` and `repaired` are each run in order, whether or not the last step failed."""
 
-    def __init__(self, cells: list[CodeCell], course: Course, handout: Handout) -> None:
-        self.modules: dict[str, str] = {}  # the student's other .py files, which it may import
+    def __init__(
+        self, cells: list[CodeCell], course: Course, handout: Handout, modules: dict[str, str]
+    ) -> None:
+        self.modules = modules  # the student's other .py files, by path, which it may import
         self.repairs: list[str] = []  # always listed
         self.mends: list[str] = []  # listed if the repaired run decides a mark
         self._by_cell = [(cell, self._read(cell)) for cell in cells]
 
         pieces = [piece for _, found in self._by_cell for piece in found]
+        pieces = inline_modules(pieces, modules, self.mends)
         self._written = Answers(pieces, course)
         for owner in sorted(self._written.owners):
             pieces = repairs.rejoin_methods(pieces, owner, self.mends)
@@ -66,6 +70,7 @@ class Program:
 
         self.answers = Answers(pieces, course)
         self.answered, self.code = self.answers.answered, self.answers.code
+        self.started = self.answers.started
         self.uses, self.passed_around = self.answers.uses, self.answers.passed_around
         self._needed = self._reached(self.answers) | helpers
         self._imported = {name for p in pieces if p.is_import for name in p.names.binds}
@@ -80,13 +85,6 @@ class Program:
         }
         self.attention = list(self.answers.near_misses())
         self._note_choices()
-
-    def started(self, exercise: str) -> bool:
-        """Here, or perhaps in a module of the student's own that gives `*` or its class."""
-        whole = {"*", self.answers.exercises[exercise].method_of}
-        sources = {n for p in self.answers.pieces if whole & p.names.binds for n in p.names.imports}
-        texts = [self.modules.get(f"{name}.py", "") for name in sources]
-        return self.answers.started(exercise) or any(exercise in text for text in texts)
 
     def withdrawn(self, exercise: str) -> list[str]:
         """What this answer uses of the exercises above it in its handout, but since dropped."""
@@ -165,7 +163,8 @@ class Program:
         return next(pries, "")
 
     def _modules_named_in(self, text: str) -> list[str]:
-        return [n for n, own in self.modules.items() if own != text and n[: -len(".py")] in text]
+        others = (name for name, own in self.modules.items() if own != text)
+        return [n for n in others if any(w in text for w in n.removesuffix(".py").split("/"))]
 
     def _reads_of(self, name: str) -> set[str]:
         return set().union(*(p.names.reads for p in self._written.definitions.get(name, [])))

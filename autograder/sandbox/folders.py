@@ -33,6 +33,7 @@ class Folders:
         if (data := ASSIGNMENT / "data").is_dir():
             shutil.copytree(data, self.scratch / "data", copy_function=shutil.copyfile)
         for name, text in modules.items():
+            (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (self.scratch / name).write_text(text, encoding="utf-8")
         self.compiled.mkdir()
         for link in _links_to_compiled(parent):

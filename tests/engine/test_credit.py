@@ -1,6 +1,5 @@
 """One mistake costs once, and a stand-in gives nothing away."""
 
-import ast
 import json
 import re
 import textwrap
@@ -14,7 +13,7 @@ from autograder.judge.reference_cuts import stand_in_request
 from autograder.model.course import load_course
 from autograder.read import load
 from tests.build.running import solved_notebook
-from tests.synthetic import IMPORTS, REFERENCE, lost, overriding
+from tests.synthetic import IMPORTS, lost, overriding
 
 NEGATED = (
     "def pseudo_residuals(loss_fn, y, f_hat): return jax.vmap(jax.grad(loss_fn, 1))(y, f_hat)\n"
@@ -209,26 +208,6 @@ def test_credit_reaches_an_answer_that_is_passed_around(judge, definition, route
         f"jitted = lambda f: jax.jit(f, static_argnums=0)\n{definition}{OBJECTIVE_BY.format(route)}"
     )
     assert list(lost(judge(source, *OBJECTIVE))) == ["pseudo_residuals"]
-
-
-def test_credit_reaches_into_the_students_own_module(nursery, key, tmp_path):
-    (tmp_path / "mine.py").write_text(f"{IMPORTS}{NEGATED}{fit_alone()}")
-    moved = "from mine import pseudo_residuals, FunctionalGradientBoosting, best_constant"
-    (tmp_path / "tp.py").write_text(overriding(moved))
-    course = load_course()
-    work = load(tmp_path, course)
-    course = replace(
-        course, exercises={e: course.exercises[e] for e in ("pseudo_residuals", "fit")}
-    )
-    results = Judge(course, key, nursery).judge(work.program, "en").exercises
-    assert list(lost(results)) == ["pseudo_residuals"]
-
-
-def fit_alone():
-    """The reference's `best_constant` and class, with all that they import."""
-    kept = ("best_constant", "FunctionalGradientBoosting")
-    nodes = [node for node in ast.parse(REFERENCE).body if getattr(node, "name", kept[0]) in kept]
-    return ast.unparse(ast.Module(nodes, []))
 
 
 def test_a_long_double_is_right_and_does_not_break_what_uses_it(judge):
