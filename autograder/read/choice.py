@@ -23,7 +23,7 @@ MAX_LINES = 20_000
 MAX_STATEMENTS = 3000  # at the top level; the solved notebook has a tenth of that
 
 _SUPERSEDED = re.compile(r"(?<![a-z])(?:old|ancien(?:ne)?|backup|bak|brouillon|draft)(?![a-z])")
-_MODULE = re.compile(r"(?:\w{1,60}/){0,3}\w{1,60}\.py")
+_MODULE = re.compile(r"(?!selfcheck|autograder/)(?:\w{1,60}/){0,3}\w{1,60}\.py")
 _FINAL = re.compile(r"final|rendu|remise")
 _CODE_IN_TEXT = re.compile(r"^[ \t]*(?:(?:def|class|import|from) \w|[\w.]+ ?= ?\S)", re.MULTILINE)
 
@@ -110,7 +110,7 @@ def _candidates(files: Files, course: Course, origins: dict[str, Origin]) -> lis
 
 
 def _modules_beside(document: Document, files: Files) -> dict[str, str]:
-    """Those that an import could name, the nearest first."""
+    """Those that an import could name, the nearest first, but not an unpacked self-check kit."""
     folder = "".join(document.name.rpartition("/")[:2])
     found = {
         d.name.removeprefix(folder): d.text

@@ -11,7 +11,7 @@ from . import repairs
 from .answers import Answers
 from .handout import Handout
 from .mentions import reach
-from .own_modules import inline_modules
+from .own_modules import inline_modules, module_names
 from .pieces import Piece, Rank, aside, pieces_of, place
 
 MOST_LOOSE_ERRORS = 3  # listed for one cell, of those outside any function
@@ -164,7 +164,7 @@ class Program:
 
     def _modules_named_in(self, text: str) -> list[str]:
         others = (name for name, own in self.modules.items() if own != text)
-        return [n for n in others if any(w in text for w in n.removesuffix(".py").split("/"))]
+        return [n for n in others if module_names(n)[-1] in text]
 
     def _reads_of(self, name: str) -> set[str]:
         return set().union(*(p.names.reads for p in self._written.definitions.get(name, [])))

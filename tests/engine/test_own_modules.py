@@ -32,6 +32,11 @@ CASES = {
     "package": (["from gb.trees import leaf_weight", GAIN], {"gb/trees.py": LEAF}, None),
     "slip": ([STAR], {"mine.py": NEGATED + GAIN}, "leaf_weight"),
     "typo": ([STAR], {"mine.py": LEAF.replace("(H +", "(h +") + GAIN}, "leaf_weight"),
+    "named like a library's": (
+        ["1 / 0\nfrom os.path import sep", LEAF.replace("-G", "-len(sep) * G"), GAIN],
+        {"path.py": "sep = None"},
+        None,
+    ),
     "wrapper": (
         ["import mine\ndef leaf_weight(*a, **k): return mine.leaf_weight(*a, **k)"],
         {"mine.py": NEGATED + GAIN},
