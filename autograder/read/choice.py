@@ -45,6 +45,7 @@ class Candidate:
             bool(self.answers),
             not is_checkpoint(self.name),
             len(self.answers.keys() - self.program.syntax_errors),
+            self.program.has_own_answers,
             not _SUPERSEDED.search(name),
             bool(_FINAL.search(stem)),
             suffix(name) in CODE_SUFFIXES,

@@ -58,6 +58,7 @@ class Program:
         self._by_cell = [(cell, self._read(cell)) for cell in cells]
 
         pieces = [piece for _, found in self._by_cell for piece in found]
+        self.has_own_answers = any(map(Answers(pieces, course).answered, course.exercises))
         pieces = inline_modules(pieces, modules, self.mends)
         self._written = Answers(pieces, course)
         for owner in sorted(self._written.owners):

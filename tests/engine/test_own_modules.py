@@ -59,3 +59,8 @@ def test_a_module_is_graded_as_a_part_of_the_notebook(nursery, key, tmp_path, ce
     assert work.file == "tp.ipynb"
     kinds = {name: [d.kind for d in result.deductions] for name, result in results.items()}
     assert kinds == {name: ["slip"] if name == slip else [] for name in EXERCISES}
+
+
+def test_a_file_that_only_tries_the_answers_is_not_graded_in_their_place(tmp_path):
+    files = {"mine.py": LEAF + GAIN, "trials.ipynb": notebook(STAR, "leaf_weight(1, 2)")}
+    assert load(write(tmp_path, files), load_course()).file == "mine.py"
