@@ -30,7 +30,8 @@ def find_copies(
     results: Iterable[Result], course: Course, earlier: Mapping[str, Iterable[Result]] | None = None
 ) -> list[Copy]:
     """The most alike first. `earlier` holds earlier years' results, by the name of their folder."""
-    works = [Work.of(result) for result in results]
+    # Sorted, or a pair's order would depend on which student was graded first.
+    works = [Work.of(result) for result in sorted(results, key=lambda result: result.student)]
     past = [Work.of(result, folder) for folder, year in (earlier or {}).items() for result in year]
     students = {work.id for work in works}
     copies: dict[tuple[str, str], Copy] = {}
