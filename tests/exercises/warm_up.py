@@ -6,6 +6,7 @@ also fills JAX's persistent cache, which workers read and cannot write.
 
 import importlib
 import os
+import zlib
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -41,7 +42,8 @@ def before_forking() -> None:
 def before_recording() -> None:
     _configure()
     use_cache(os.environ["COMPILED_FOLDER"])
-    done = Path(os.environ["COMPILED_FOLDER"], f"idioms-{jax.__version__}")
+    edition = zlib.crc32(Path(idioms.__file__).read_bytes())  # so that new idioms reach old caches
+    done = Path(os.environ["COMPILED_FOLDER"], f"idioms-{jax.__version__}-{edition:x}")
     if not done.exists():
         with grading_conditions():
             for use in idioms.every():
