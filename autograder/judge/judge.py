@@ -110,8 +110,8 @@ class Judge:
             if _is_final(verdict):
                 break
             again = self._with_credit(exercise, runs, other, used)
-            costs_no_more = self._cost(exercise, again) <= self._cost(exercise, verdict)
-            if costs_no_more and again.share >= verdict.share and not again.fails_like(verdict):
+            is_rival = again.share >= verdict.share and not again.fails_like(verdict)
+            if is_rival and self._cost(exercise, again) <= self._cost(exercise, verdict):
                 run, verdict = other, again
         program = runs.program
         if verdict.broke_off and program.has_own_experiments and program.started(exercise.name):

@@ -35,9 +35,11 @@ def grading_conditions() -> Iterator[None]:
 
 def _tell_one_element_apart(error: TypeError) -> None:
     """JAX once took `float(x)` for x of shape (1,), and now refuses it as it does a long array."""
+    if not str(error).startswith("Only scalar arrays can be converted"):
+        return
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     sizes = {value.size for value in frame.f_locals.values() if isinstance(value, jax.Array)}
-    if str(error).startswith("Only scalar arrays can be converted") and sizes == {1}:
+    if sizes == {1}:
         error.args = (f"{error} (size 1)",)
 
 
